@@ -1,0 +1,29 @@
+"""Settings that our libraries read once, at import."""
+
+import os
+
+NO_CALLS_HOME = {
+    "DO_NOT_TRACK": "1",
+    "DVC_NO_ANALYTICS": "1",
+    "GX_ANALYTICS_ENABLED": "false",
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "NO_ALBUMENTATIONS_UPDATE": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+}
+
+NO_NOISE = {
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_LOGGING_LEVEL": "ERROR",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "OPENCV_FFMPEG_LOGLEVEL": "-8",
+    "OPENCV_LOG_LEVEL": "SILENT",
+    "TF_CPP_MIN_LOG_LEVEL": "3",
+}
+
+
+def silence_libraries() -> None:
+    """Turn off usage reports and chatter, leaving alone whatever the user has set."""
+    for name, value in (NO_CALLS_HOME | NO_NOISE).items():
+        os.environ.setdefault(name, value)

@@ -1,0 +1,1 @@
+"""Scoring a bundle as an app would run it, and showing the result."""

@@ -1,0 +1,1 @@
+"""Typed params, and one function per DVC stage."""

@@ -1,0 +1,1 @@
+"""The only code that writes to MLflow: logging, the gate and aliases."""

@@ -1,0 +1,1 @@
+"""What an app needs: bundles, model look-up and the Recognizer."""

@@ -1,0 +1,1 @@
+"""Rendered hands and motions, for the starter data and for tests."""

@@ -1,0 +1,39 @@
+"""What the hand tracker finds."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Hand:
+    landmarks: np.ndarray
+    """21 x (x, y) in pixels of the picture."""
+    world_landmarks: np.ndarray
+    """21 x (x, y, z) in metres from the hand's centre, with x and y along the picture's axes."""
+    handedness: Literal["left", "right"]
+    """The performer's own hand, given an unmirrored picture."""
+    presence: float
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """Left, top, right and bottom of the landmarks."""
+        (left, top), (right, bottom) = self.landmarks.min(axis=0), self.landmarks.max(axis=0)
+        return float(left), float(top), float(right), float(bottom)
+
+
+@dataclass(frozen=True)
+class Track:
+    """The gesturing hand through a clip. Every field is an array, so that a track stores as one .npz."""
+
+    times: np.ndarray
+    """Seconds from the clip's start, one per step."""
+    landmarks: np.ndarray
+    """Steps x 21 x (x, y) in pixels; NaN at a step where the hand is not seen."""
+    frame_size: np.ndarray
+    """Width and height."""
+
+    @property
+    def seen(self) -> np.ndarray:
+        return ~np.isnan(self.landmarks[:, 0, 0])

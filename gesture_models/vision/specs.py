@@ -1,0 +1,54 @@
+"""How a model sees its input. Training and serving read the same spec, which a bundle carries."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from gesture_models.settings import Settings
+
+Reads = Literal["picture", "clip", "landmarks", "fingers", "track"]
+Channels = Literal["color", "gray", "depth", "confidence", "depth_confidence"]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Hsv = tuple[int, int, int]
+
+CHANNEL_COUNTS = {"color": 3, "gray": 1, "depth": 1, "confidence": 1, "depth_confidence": 2}
+
+
+class InputSpec(Settings):
+    """Only `reads` matters to a model that reads landmarks, fingers or a track."""
+
+    reads: Reads
+    region: Literal["frame", "center", "hand", "box"] = "frame"
+    box: tuple[Fraction, Fraction, Fraction, Fraction] = (0, 0, 1, 1)
+    size: int = Field(128, ge=8, le=1024)
+    frames: int = Field(1, ge=1, le=256)
+    channels: Channels = "color"
+    filter: Literal["none", "binary", "skin"] = "none"
+    skin_range: tuple[Hsv, Hsv] = ((0, 50, 80), (30, 200, 255))
+    scale: Literal["unit", "inverted", "percentile"] = "unit"
+
+    @property
+    def reads_pixels(self) -> bool:
+        return self.reads in ("picture", "clip")
+
+    @property
+    def reads_clips(self) -> bool:
+        return self.reads in ("clip", "track")
+
+    @property
+    def reads_depth(self) -> bool:
+        return self.reads_pixels and self.channels not in ("color", "gray")
+
+    @property
+    def needs_hands(self) -> bool:
+        return not self.reads_pixels or self.region == "hand"
+
+    @property
+    def pixel_shape(self) -> tuple[int, ...]:
+        picture = (self.size, self.size, CHANNEL_COUNTS[self.channels] if self.filter == "none" else 1)
+        return (self.frames, *picture) if self.reads_clips else picture
+
+
+class TrackerSpec(Settings):
+    max_hands: int = Field(2, ge=1, le=8)
+    second_look: bool = True
