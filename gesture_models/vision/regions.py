@@ -1,0 +1,88 @@
+"""Turned squares of a picture: where the hand networks look."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+# Fingertips move most, so a region that ignores them is steady from one pose to the next.
+_STEADY_LANDMARKS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
+
+
+@dataclass(frozen=True)
+class Region:
+    center: np.ndarray
+    side: float
+    angle: float = 0.0
+    """Radians clockwise from the picture's up to the region's up."""
+
+    @classmethod
+    def around_palm(cls, center: np.ndarray, size: float, wrist: np.ndarray, knuckle: np.ndarray) -> "Region":
+        angle = _angle_of(knuckle - wrist)
+        return cls(center + _turn(angle) @ (0, -0.5 * size), 2.6 * size, angle)
+
+    @classmethod
+    def around_landmarks(cls, landmarks: np.ndarray) -> "Region":
+        knuckles = (landmarks[5] + 2 * landmarks[9] + landmarks[13]) / 4
+        angle = _angle_of(knuckles - landmarks[0])
+        upright = landmarks[_STEADY_LANDMARKS] @ _turn(angle)
+        low, high = upright.min(axis=0), upright.max(axis=0)
+        center = (low + high) / 2 - (0, 0.1 * (high[1] - low[1]))
+        return cls(_turn(angle) @ center, max(2 * float((high - low).max()), 1.0), angle)
+
+    @property
+    def axes(self) -> np.ndarray:
+        """The rotation from the region's axes to the picture's."""
+        return _turn(self.angle)
+
+    def is_close_to(self, other: "Region") -> bool:
+        return bool(
+            np.linalg.norm(self.center - other.center) < 0.1 * self.side
+            and 0.75 < other.side / self.side < 1.35
+            and math.cos(self.angle - other.angle) > 0.93
+        )
+
+    def to_picture(self, points: np.ndarray) -> np.ndarray:
+        """Picture pixels of points that run from 0 to 1 across the region."""
+        return (points - 0.5) * self.side @ self.axes.T + self.center
+
+    def cut(self, rgb: np.ndarray, size: int, border: int) -> np.ndarray:
+        """The region, upright, as `size` x `size` pixels. `border` is OpenCV's way to fill past the edge."""
+        step = self.side / size
+        # Sampling a large photo sparsely would turn its grain and fine patterns into false detail.
+        oversampling = min(max(int(step), 1), 3)
+        dense = size * oversampling
+        linear = self.axes * step / oversampling
+        # OpenCV puts a pixel's centre, not its corner, at whole coordinates.
+        offset = self.center - 0.5 - linear @ np.full(2, (dense - 1) / 2)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        matrix = np.column_stack([linear, offset])
+        cut = cv2.warpAffine(rgb, matrix, (dense, dense), flags=flags, borderMode=border)
+        return cut if dense == size else cv2.resize(cut, (size, size), interpolation=cv2.INTER_AREA)
+
+
+def whole_picture(rgb: np.ndarray, zoom_out: float = 1.0) -> Region:
+    height, width = rgb.shape[:2]
+    return Region(np.array([width / 2, height / 2]), zoom_out * max(width, height))
+
+
+def tiles(rgb: np.ndarray) -> list[Region]:
+    """Overlapping squares that cover the picture, each about half as long as it."""
+    height, width = rgb.shape[:2]
+    side = 0.55 * max(width, height)
+
+    def centers(length: int) -> list[float]:
+        count = math.ceil((length - side) / (0.82 * side)) + 1
+        return [length / 2] if length < 1.1 * side else list(np.linspace(side / 2, length - side / 2, count))
+
+    return [Region(np.array([x, y]), side) for y in centers(height) for x in centers(width)]
+
+
+def _angle_of(up: np.ndarray) -> float:
+    return math.atan2(up[0], -up[1])
+
+
+def _turn(angle: float) -> np.ndarray:
+    cos, sin = math.cos(angle), math.sin(angle)
+    return np.array([[cos, -sin], [sin, cos]])

@@ -1,0 +1,121 @@
+"""Finds hands in a picture."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from gesture_models.vision.hands import Hand
+from gesture_models.vision.inference import Landmarker, PalmDetector
+from gesture_models.vision.networks import LANDMARK_NETWORK, PALM_NETWORK
+from gesture_models.vision.regions import Region, tiles, whole_picture
+from gesture_models.vision.specs import TrackerSpec
+
+TRACKER_VERSION = 1
+"""Raise it with any change to what the tracker returns: cached results are keyed on it."""
+
+# The detector is let off lightly, because the landmark network is the better judge of what is a hand.
+_LEAST_PALM_SCORE = 0.3
+_LEAST_PRESENCE = 0.8
+_LEAST_PRESENCE_ON_SECOND_LOOK = 0.9
+_HOPELESS_PRESENCE = 0.1
+_SURE_PRESENCE = 0.95
+
+# The detector misses a palm that fills its view, and a picture this small is most often a crop.
+_CROP_PIXELS = 160
+_CROP_ZOOM_OUT = 2.4
+_HANGING_ANGLE = math.radians(115)
+
+
+class HandTracker:
+    """Not thread-safe: make one for each thread. A network is loaded when it is first needed."""
+
+    def __init__(self, networks: Path, spec: TrackerSpec) -> None:
+        self.spec = spec
+        self._detector = PalmDetector(networks / PALM_NETWORK)
+        self._landmarker = Landmarker(networks / LANDMARK_NETWORK)
+
+    def find(self, rgb: np.ndarray) -> list[Hand]:
+        """The hands in a height x width x 3 array of bytes, most prominent first."""
+        rgb = np.ascontiguousarray(rgb)
+        hands: list[Hand] = []
+        for look, view in enumerate(self._views(rgb)):
+            self._add_hands(hands, rgb, view, _LEAST_PRESENCE_ON_SECOND_LOOK if look else _LEAST_PRESENCE)
+            if _ends_search(hands, rgb):
+                break
+        if not hands and self.spec.second_look and max(rgb.shape) <= _CROP_PIXELS:
+            hands = self._read_as_crop(rgb)
+        hands.sort(key=lambda hand: -_prominence(hand, rgb))
+        return hands[: self.spec.max_hands]
+
+    def _views(self, rgb: np.ndarray) -> Iterator[Region]:
+        whole, padded = whole_picture(rgb), whole_picture(rgb, _CROP_ZOOM_OUT)
+        if not self.spec.second_look:
+            yield whole
+        elif max(rgb.shape) <= _CROP_PIXELS:
+            yield from (padded, whole)
+        else:
+            yield from (whole, padded, *tiles(rgb))
+
+    def _add_hands(self, hands: list[Hand], rgb: np.ndarray, view: Region, least_presence: float) -> None:
+        for palm in self._detector.detect(rgb, view, _LEAST_PALM_SCORE)[: self.spec.max_hands + 1]:
+            if any(_covers(hand, palm.center) for hand in hands):
+                continue
+            hand = self._read(rgb, palm.region)
+            if hand.presence >= least_presence and not any(_is_same(hand, other) for other in hands):
+                hands.append(hand)
+
+    def _read(self, rgb: np.ndarray, region: Region) -> Hand:
+        """Reads a second time if the first reading shows that the region framed the hand badly."""
+        hand = self._landmarker.read(rgb, region)
+        if hand.presence < _HOPELESS_PRESENCE:
+            return hand
+        better = Region.around_landmarks(hand.landmarks)
+        if hand.presence >= _SURE_PRESENCE and better.is_close_to(region):
+            return hand
+        return self._landmarker.read(rgb, better)
+
+    def _read_as_crop(self, rgb: np.ndarray) -> list[Hand]:
+        """Does without the detector, which needs some wrist and background that a crop may lack."""
+        view = whole_picture(rgb, 1.5)
+        for angle in (0, math.pi / 2, -math.pi / 2, math.pi):
+            hand = self._read(rgb, Region(view.center, view.side, angle))
+            if hand.presence >= _SURE_PRESENCE and _fills(hand, rgb):
+                return [hand]
+        return []
+
+
+def _ends_search(hands: list[Hand], rgb: np.ndarray) -> bool:
+    """A hand that hangs down is most likely the idle one, so the gesturing hand is still to be found."""
+    return any(not _hangs(hand) or _fills(hand, rgb) for hand in hands)
+
+
+def _hangs(hand: Hand) -> bool:
+    return abs(Region.around_landmarks(hand.landmarks).angle) > _HANGING_ANGLE
+
+
+def _fills(hand: Hand, rgb: np.ndarray) -> bool:
+    return _length(hand) > 0.5 * max(rgb.shape[:2])
+
+
+def _length(hand: Hand) -> float:
+    return float(np.ptp(hand.landmarks, axis=0).max())
+
+
+def _covers(hand: Hand, point: np.ndarray) -> bool:
+    region = Region.around_landmarks(hand.landmarks)
+    palm = hand.landmarks[[0, 5, 9, 17]].mean(axis=0)
+    return bool(np.linalg.norm(palm - point) < 0.15 * region.side)
+
+
+def _is_same(first: Hand, second: Hand) -> bool:
+    distance = np.linalg.norm(first.landmarks.mean(axis=0) - second.landmarks.mean(axis=0))
+    return bool(distance < 0.3 * max(_length(first), _length(second)))
+
+
+def _prominence(hand: Hand, rgb: np.ndarray) -> float:
+    """A gesturing hand is raised, and held towards the camera."""
+    lowness = np.clip(hand.landmarks[:, 1].mean() / rgb.shape[0], 0, 1)
+    size = Region.around_landmarks(hand.landmarks).side
+    return float(size * (1.4 - lowness) * hand.presence * (0.6 if _hangs(hand) else 1))
