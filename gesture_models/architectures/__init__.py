@@ -1,0 +1,23 @@
+"""The models that params.yaml can name. A new one is a file here and a line in the table."""
+
+from gesture_models.architectures import (
+    cnn_rnn,
+    conv3d,
+    deep_cnn,
+    landmark_mlp,
+    leap_cnn,
+    pixel_mlp,
+    posture_cnn,
+)
+from gesture_models.architectures.contract import Architecture
+
+ARCHITECTURES: dict[str, Architecture] = {
+    "cnn_gru": cnn_rnn.CNN_GRU,
+    "cnn_lstm": cnn_rnn.CNN_LSTM,
+    "conv3d": conv3d.ARCHITECTURE,
+    "deep_cnn": deep_cnn.ARCHITECTURE,
+    "landmark_mlp": landmark_mlp.ARCHITECTURE,
+    "leap_cnn": leap_cnn.ARCHITECTURE,
+    "pixel_mlp": pixel_mlp.ARCHITECTURE,
+    "posture_cnn": posture_cnn.ARCHITECTURE,
+}
