@@ -17,7 +17,7 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def progress(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
+def progress(items: Iterable[Item], description: str, total: int | None) -> Iterator[Item]:
     """A bar on a terminal; in a log, an occasional line."""
     if sys.stderr.isatty():
         from rich.console import Console
@@ -30,7 +30,7 @@ def progress(items: Iterable[Item], description: str, total: int) -> Iterator[It
     for done, item in enumerate(items, 1):
         yield item
         if time.monotonic() - last_line > SECONDS_BETWEEN_LOG_LINES:
-            say(f"{description}: {done:,} of {total:,}")
+            say(f"{description}: {done:,}" + (f" of {total:,}" if total else ""))
             last_line = time.monotonic()
 
 

@@ -1,0 +1,133 @@
+"""The blocks of params.yaml that describe data."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveInt, StringConstraints, field_validator, model_validator
+
+from gesture_models.labels import NONE, plain
+from gesture_models.settings import Settings
+from gesture_models.sources.kinds import KINDS
+from gesture_models.sources.patterns import compile_pattern
+from gesture_models.sources.sample import Side
+from gesture_models.vision.specs import Fraction
+
+Label = Annotated[str, StringConstraints(min_length=1, max_length=100)]
+
+
+class Checks(Settings):
+    """The largest share of a source's samples that may have each fault before the run stops."""
+
+    max_unreadable: Fraction = 0.05
+    max_absent: Fraction = 0.25
+    max_missing_frames: Fraction = 0.1
+    max_blank: Fraction = 0.1
+    max_odd_size: Fraction = 0.25
+    max_copies: Fraction = 0.9
+    max_two_labels: Fraction = 0.05
+    max_no_hand: Fraction = 0.5
+    max_crossing: Fraction = 0.4
+    max_drift: Fraction = 0.9
+
+
+class Source(Settings):
+    kind: str
+    path: str
+    task: str
+    labels: dict[str, Label | None] = {}
+    licence: str | None = None
+    weight: float = Field(1, gt=0)
+    cap: PositiveInt | dict[Label, PositiveInt] | None = None
+    pattern: str | None = None
+    table: str | None = None
+    person: str | None = None
+    fps: float | None = Field(None, gt=0, le=1000)
+    mirrored: bool = False
+    track_hands: bool | None = None
+    immutable: bool = False
+    side: Side | None = None
+    people: dict[str, Side] = {}
+    official_split: bool = True
+    group_by: Literal["auto", "recording", "block", "file"] = "auto"
+    block_size: PositiveInt | None = None
+    checks: Checks = Checks()
+
+    @field_validator("kind")
+    @classmethod
+    def _known_kind(cls, kind: str) -> str:
+        if kind not in KINDS:
+            raise ValueError(f"unknown kind {kind!r}; the kinds are {', '.join(KINDS)}")
+        return kind
+
+    @field_validator("pattern")
+    @classmethod
+    def _valid_pattern(cls, pattern: str | None) -> str | None:
+        if pattern:
+            compile_pattern(pattern)
+        return pattern
+
+    @model_validator(mode="after")
+    def _one_layout(self) -> "Source":
+        if (self.pattern or self.table) and self.kind != "folder":
+            raise ValueError("`pattern` and `table` are for the kind `folder`")
+        if self.pattern and self.table:
+            raise ValueError("give `pattern` or `table`, not both")
+        return self
+
+    @property
+    def tracks_hands(self) -> bool:
+        return KINDS[self.kind].trackable if self.track_hands is None else self.track_hands
+
+    def cap_for(self, label: str) -> int | None:
+        return self.cap.get(label) if isinstance(self.cap, dict) else self.cap
+
+
+class Split(Settings):
+    val: float = Field(0.15, gt=0, lt=0.5)
+    test: float = Field(0.15, gt=0, lt=0.5)
+    seed: int = 0
+    min_train_per_label: PositiveInt = 5
+    min_held_out_per_label: int = Field(0, ge=0)
+
+
+class Augmentation(Settings):
+    """Each strength is a limit, and 0 turns that change off."""
+
+    mirror: bool = True
+    rotate: float = Field(15, ge=0, le=180)
+    crop: float = Field(0.1, ge=0, le=0.5)
+    zoom: float = Field(0.1, ge=0, le=0.5)
+    distort: float = Field(0.1, ge=0, le=0.5)
+    light: float = Field(0.25, ge=0, le=0.9)
+    seed: int = Field(0, ge=0)
+
+
+class Task(Settings):
+    input: Literal["stills", "clips"]
+    labels: list[Label] = Field(min_length=1)
+    mirror_pairs: list[tuple[Label, Label]] = []
+    commands: dict[Label, str] = {}
+    split: Split = Split()
+    augment: Augmentation = Augmentation()
+
+    @field_validator("labels")
+    @classmethod
+    def _distinct_with_none(cls, labels: list[str]) -> list[str]:
+        labels = labels if NONE in labels else [*labels, NONE]
+        spellings: dict[str, str] = {}
+        for label in labels:
+            if plain(label) in spellings:
+                raise ValueError(f"{spellings[plain(label)]!r} and {label!r} are the same label")
+            spellings[plain(label)] = label
+        return labels
+
+    @model_validator(mode="after")
+    def _own_labels(self) -> "Task":
+        paired = [label for pair in self.mirror_pairs for label in pair]
+        for key, named in (("mirror_pairs", paired), ("commands", self.commands)):
+            if unknown := [label for label in named if label not in self.labels]:
+                raise ValueError(f"{key} names {unknown[0]!r}, which is not in labels")
+        return self
+
+    @property
+    def clips(self) -> bool:
+        return self.input == "clips"

@@ -1,0 +1,62 @@
+"""Naming content, and writing files that a kill cannot leave half done."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+DIGEST_BYTES = 16
+
+
+def file_digest(path: str | Path) -> bytes:
+    digest = hashlib.sha256()
+    with open(path, "rb", buffering=0) as file:
+        while chunk := file.read(1 << 17):
+            digest.update(chunk)
+    return digest.digest()[:DIGEST_BYTES]
+
+
+def joined_digest(digests: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(digests)).hexdigest()[: 2 * DIGEST_BYTES]
+
+
+def value_digest(*values: object) -> str:
+    """A stable name for plain values, the same in every process."""
+    return joined_digest([repr(values).encode()])
+
+
+def folder_digest(folder: Path, pattern: str = "**/*") -> str:
+    files = sorted(path for path in folder.glob(pattern) if path.is_file())
+    return value_digest(
+        [
+            (path.relative_to(folder).as_posix(), file_digest(path))
+            for path in files
+            if "__pycache__" not in path.parts
+        ]
+    )
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        partial.replace(path)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_atomically(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

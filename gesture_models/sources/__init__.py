@@ -1,0 +1,1 @@
+"""One reader per dataset layout. Each yields `Sample`s and knows nothing else."""

@@ -1,0 +1,76 @@
+"""HaGRID: photos by class, with a JSON file of records per class and side."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
+
+from gesture_models.labels import NONE
+from gesture_models.settings import explain
+from gesture_models.sources.listing import Listing, join
+from gesture_models.sources.sample import Kind, Layout, Sample, origin_of, side_in
+from gesture_models.sources.tables import read_document
+
+IDLE_HAND = "no_gesture"
+# Landmarks are fractions of a photo whose size no record gives. Most of the photos are 3:4 portraits.
+USUAL_ASPECT = 0.75
+
+
+class Record(BaseModel, coerce_numbers_to_str=True, defer_build=True):
+    labels: Annotated[list[str], Field(min_length=1)]
+    bboxes: list[tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]]
+    user_id: str | None = None
+    landmarks: list[list[tuple[FiniteFloat, FiniteFloat]] | None] | None = Field(
+        None, validation_alias=AliasChoices("landmarks", "hand_landmarks")
+    )
+
+
+def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
+    records = dict(_records(listing))
+    with_photo = set()
+    for folder, content in listing.folders.items():
+        # The first release names its folders `train_val_call`.
+        label = folder.rpartition("/")[2].removeprefix("train_val_")
+        for name in content.pictures() if folder else ():
+            path, uuid = join(folder, name), name.rsplit(".", 1)[0].lower()
+            record = records.get(uuid)
+            if record and record.label == label:
+                with_photo.add(uuid)
+                yield replace(record, path=path, form="file", landmarks=(), problem="")
+            else:
+                yield Sample(path, label, person=record.person if record else "", origin=origin_of(path))
+    yield from (record for uuid, record in records.items() if uuid not in with_photo)
+
+
+def _records(listing: Listing) -> Iterator[tuple[str, Sample]]:
+    """Each record as a sample with no photo."""
+    for file in listing.files((".json",)):
+        try:
+            records = TypeAdapter(dict[str, Record]).validate_python(read_document(listing.root / file))
+        except ValidationError as error:
+            raise explain(error, listing.root / file) from error
+        for uuid, record in records.items():
+            hand = next((index for index, label in enumerate(record.labels) if label != IDLE_HAND), 0)
+            points = dict(enumerate(record.landmarks or [])).get(hand) or []
+            usable = len(points) == 21
+            yield uuid.lower(), Sample(
+                f"{file}#{uuid}",
+                record.labels[hand],
+                "landmarks" if usable else "file",
+                person=record.user_id or "",
+                origin=uuid.lower(),
+                official_side=side_in(file.rpartition("/")[0]),
+                box=record.bboxes[hand] if hand < len(record.bboxes) else (),
+                landmarks=tuple(value for x, y in points for value in (x * USUAL_ASPECT, y)) if usable else (),
+                problem="" if usable else f"listed in {file}, but its photo is missing",
+            )
+
+
+KIND = Kind(
+    read,
+    expects="<class>/<uuid>.jpg, or a JSON file of records per class",
+    licence="HaGRID (attribution, share-alike)",
+    credit="Kapitanov, Kvanchiani, Nagaev, Kraynov and Makhliarchuk, HaGRID, 2022",
+    labels={"like": "thumbs_up", "dislike": "thumbs_down", "palm": "open_palm", "one": "point_up", IDLE_HAND: NONE},
+)

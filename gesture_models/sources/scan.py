@@ -1,0 +1,80 @@
+"""Writing a source's listing, hashing only the files whose size or times have changed."""
+
+import json
+import os
+import sqlite3
+import time
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+from gesture_models.console import progress
+from gesture_models.files import DIGEST_BYTES, core_count, file_digest
+from gesture_models.sources.listing import walk
+
+UNREADABLE = bytes(DIGEST_BYTES).hex()
+# A file rewritten within one tick of the clock keeps its stamp, so a fresh stamp is not trusted.
+SETTLED_NS = 20_000_000
+# Below this size, handing a file to a thread costs more than hashing it.
+THREAD_WORTHY_BYTES = 100_000
+FOLDERS_PER_COMMIT = 500
+
+Hashed = dict[str, list[str]]
+"""File name to its stamp and digest."""
+
+
+def write_listing(path: Path, listing_file: Path, stat_cache: Path) -> int:
+    """Returns the number of files."""
+    listing_file.parent.mkdir(parents=True, exist_ok=True)
+    stat_cache.parent.mkdir(parents=True, exist_ok=True)
+    partial = listing_file.with_suffix(".partial")
+    count = 0
+    with (
+        closing(sqlite3.connect(stat_cache, timeout=600)) as database,
+        ThreadPoolExecutor(core_count()) as pool,
+        partial.open("w", encoding="utf-8") as output,
+    ):
+        database.execute("CREATE TABLE IF NOT EXISTS folders (path TEXT PRIMARY KEY, files TEXT)")
+        for done, (folder, entries) in enumerate(progress(walk(path), f"Listing {path.name}", None), 1):
+            key = f"{path}/{folder}"
+            row = database.execute("SELECT files FROM folders WHERE path = ?", (key,)).fetchone()
+            known = json.loads(row[0]) if row else {}
+            hashed = _hash_changed(entries, known, pool)
+            if hashed != known:
+                database.execute("REPLACE INTO folders VALUES (?, ?)", (key, json.dumps(hashed)))
+            if done % FOLDERS_PER_COMMIT == 0:
+                database.commit()
+            digests = "".join(digest for _, digest in hashed.values())
+            output.write(json.dumps([folder, list(hashed), digests], ensure_ascii=False) + "\n")
+            count += len(hashed)
+        database.commit()
+    partial.replace(listing_file)
+    return count
+
+
+def _hash_changed(entries: list[os.DirEntry[str]], known: Hashed, pool: Executor) -> Hashed:
+    hashed: Hashed = {}
+    running: dict[str, Future[list[str]]] = {}
+    settled = time.time_ns() - SETTLED_NS
+    for entry in entries:
+        hashed[entry.name] = ["", UNREADABLE]
+        try:
+            stat = entry.stat()
+        except OSError:
+            continue
+        stamp = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}" if stat.st_ctime_ns < settled else ""
+        if stamp and entry.name in known and known[entry.name][0] == stamp:
+            hashed[entry.name] = known[entry.name]
+        elif stat.st_size < THREAD_WORTHY_BYTES:
+            hashed[entry.name] = _hash(entry.path, stamp)
+        else:
+            running[entry.name] = pool.submit(_hash, entry.path, stamp)
+    return hashed | {name: future.result() for name, future in running.items()}
+
+
+def _hash(path: str, stamp: str) -> list[str]:
+    try:
+        return [stamp, file_digest(path).hex()]
+    except OSError:
+        # Listed all the same, so that ingest quarantines it by name.
+        return ["", UNREADABLE]

@@ -1,0 +1,52 @@
+"""One input, and what can be worked out from it. Nothing is decoded or tracked until it is asked for."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gesture_models.errors import MediaError
+from gesture_models.vision.depth import read_depth
+from gesture_models.vision.hands import Hand, Track
+from gesture_models.vision.media import Media
+
+if TYPE_CHECKING:
+    from gesture_models.vision.tracker import HandTracker
+
+
+class Scene:
+    """Frames and landmarks are unmirrored, whatever the camera did, so that left is the performer's left."""
+
+    def __init__(
+        self,
+        decode: Callable[[], Media],
+        tracker: "Callable[[], HandTracker]",
+        mirrored: bool = False,
+        file: Path | None = None,
+    ) -> None:
+        self._decode = decode
+        self._tracker = tracker
+        self.mirrored = mirrored
+        self.file = file
+
+    @cached_property
+    def media(self) -> Media:
+        return self._unmirrored(self._decode())
+
+    @cached_property
+    def depth(self) -> Media:
+        if self.file is None:
+            raise MediaError("the given pixels", "a depth model needs the path of a colour file")
+        return self._unmirrored(read_depth(self.file))
+
+    @cached_property
+    def hands(self) -> list[Hand]:
+        """The hands of the middle frame, the most prominent first."""
+        return self._tracker().find(self.media.middle)
+
+    @cached_property
+    def track(self) -> Track:
+        return self._tracker().follow(self.media.frames, self.media.times)
+
+    def _unmirrored(self, media: Media) -> Media:
+        return media.flipped() if self.mirrored else media
