@@ -4,8 +4,11 @@ from gesture_models.architectures import (
     cnn_rnn,
     conv3d,
     deep_cnn,
+    finger_rules,
     landmark_mlp,
+    landmark_svm,
     leap_cnn,
+    motion_net,
     pixel_mlp,
     posture_cnn,
 )
@@ -16,8 +19,11 @@ ARCHITECTURES: dict[str, Architecture] = {
     "cnn_lstm": cnn_rnn.CNN_LSTM,
     "conv3d": conv3d.ARCHITECTURE,
     "deep_cnn": deep_cnn.ARCHITECTURE,
+    "finger_rules": finger_rules.ARCHITECTURE,
     "landmark_mlp": landmark_mlp.ARCHITECTURE,
+    "landmark_svm": landmark_svm.ARCHITECTURE,
     "leap_cnn": leap_cnn.ARCHITECTURE,
+    "motion_net": motion_net.ARCHITECTURE,
     "pixel_mlp": pixel_mlp.ARCHITECTURE,
     "posture_cnn": posture_cnn.ARCHITECTURE,
 }

@@ -1,4 +1,4 @@
-"""Keras layers with the weights and results of their parents, computed faster on a CPU.
+"""Our Keras layers. Those named after a stock layer have its weights and results, faster on a CPU.
 
 This module imports TensorFlow, so an architecture imports it inside `build`.
 """
@@ -61,6 +61,25 @@ class BatchNormalization(keras.layers.BatchNormalization):
         for moving, value in ((self.moving_mean, mean), (self.moving_variance, variance)):
             moving.assign(moving * self.momentum + value * (1 - self.momentum))
         return tf.reshape(outputs, (-1, *inputs.shape[1:]))
+
+
+class FrameChanges(keras.layers.Layer):
+    """Adds to each frame's channels their mean change since the frame before, and its magnitude."""
+
+    # Changes are small beside the picture itself, and would otherwise start out unheard.
+    GAIN = 4.0
+
+    def call(self, clips: Any) -> Any:
+        frames, channels = clips.shape[1], clips.shape[-1]
+        gain = tf.fill((1, 1, channels, 1), self.GAIN / channels)
+        gray = tf.nn.conv2d(_fold_time(clips), gain, 1, "VALID")
+        rows = tf.reshape(gray, (-1, frames, math.prod(clips.shape[2:4])))
+        earlier = tf.concat([rows[:, :1], rows[:, :-1]], axis=1)
+        change = tf.reshape(rows - earlier, (-1, *clips.shape[1:4], 1))
+        return tf.concat([clips, change, tf.abs(change)], axis=-1)
+
+    def compute_output_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        return (*shape[:-1], shape[-1] + 2)
 
 
 def _fold_time(clips: Any) -> Any:

@@ -168,6 +168,16 @@ def _batch_norm(graph: Graph, layer: Any, value: Value) -> Written:
     return outputs, is_planar
 
 
+def _frame_changes(graph: Graph, layer: Any, value: Value) -> Written:
+    frames, height, width, _ = value.shape
+    pictures = value.planar(graph)
+    gray = graph.add("Mul", graph.add("ReduceMean", pictures, [1]), layer.GAIN)
+    rows = graph.add("Reshape", gray, (-1, frames, height * width))
+    earlier = graph.add("Gather", rows, [0, *range(frames - 1)], axis=1)
+    change = graph.add("Reshape", graph.add("Sub", rows, earlier), (-1, 1, height, width))
+    return graph.add("Concat", pictures, change, graph.add("Abs", change), axis=1), True
+
+
 def _recurrent(graph: Graph, layer: Any, value: Value, *initial_state: Value) -> Written | None:
     usual_gates = (keras.activations.tanh, keras.activations.sigmoid)
     if initial_state or not layer.use_bias or (layer.activation, layer.recurrent_activation) != usual_gates:
@@ -220,6 +230,7 @@ def _each(writer: Writer, *layer_types: type) -> dict[type, Writer]:
 
 stock = keras.layers
 WRITERS: dict[type, Writer] = {
+    fast.FrameChanges: _frame_changes,
     stock.Activation: lambda graph, layer, value: _activated(graph, layer, value.tensor, value.is_planar),
     stock.Add: _add,
     stock.Concatenate: _concatenate,
