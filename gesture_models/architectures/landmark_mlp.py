@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 
 class Options(Settings):
-    units: int = Field(128, ge=2, le=4096)
+    units: int = Field(default=128, ge=2, le=4096)
     """Width of the first layer. The second is half as wide."""
-    dropout: float = Field(0.2, ge=0, lt=1)
+    dropout: float = Field(default=0.2, ge=0, lt=1)
 
 
 def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Model":

@@ -70,11 +70,12 @@ def whole_picture(rgb: np.ndarray, zoom_out: float = 1.0) -> Region:
 def tiles(rgb: np.ndarray) -> list[Region]:
     """Overlapping squares that cover the picture, each about half as long as it."""
     height, width = rgb.shape[:2]
-    side = 0.55 * max(width, height)
+    # A little over 9/16, so that one row covers a widescreen picture.
+    side = 0.57 * max(width, height)
 
     def centers(length: int) -> list[float]:
-        count = math.ceil((length - side) / (0.82 * side)) + 1
-        return [length / 2] if length < 1.1 * side else list(np.linspace(side / 2, length - side / 2, count))
+        count = math.ceil((length - side) / (0.8 * side)) + 1
+        return [length / 2] if length <= side else list(np.linspace(side / 2, length - side / 2, count))
 
     return [Region(np.array([x, y]), side) for y in centers(height) for x in centers(width)]
 

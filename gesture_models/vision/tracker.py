@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from gesture_models.vision.hands import Hand
-from gesture_models.vision.inference import Landmarker, PalmDetector
+from gesture_models.vision.inference import Landmarker, Palm, PalmDetector
 from gesture_models.vision.networks import LANDMARK_NETWORK, PALM_NETWORK
 from gesture_models.vision.regions import Region, tiles, whole_picture
 from gesture_models.vision.specs import TrackerSpec
 
-TRACKER_VERSION = 1
+TRACKER_VERSION = 2
 """Raise it with any change to what the tracker returns: cached results are keyed on it."""
 
 # The detector is let off lightly, because the landmark network is the better judge of what is a hand.
@@ -25,6 +25,12 @@ _SURE_PRESENCE = 0.95
 # The detector misses a palm that fills its view, and a picture this small is most often a crop.
 _CROP_PIXELS = 160
 _CROP_ZOOM_OUT = 2.4
+
+# A palm too faint to believe still says where a close-up is worth taking.
+_LEAST_HINT_SCORE = 0.1
+_CLOSE_UPS = 3
+_CLOSE_UP_PALMS = 5
+
 _HANGING_ANGLE = math.radians(115)
 
 
@@ -40,8 +46,8 @@ class HandTracker:
         """The hands in a height x width x 3 array of bytes, most prominent first."""
         rgb = np.ascontiguousarray(rgb)
         hands: list[Hand] = []
-        for look, view in enumerate(self._views(rgb)):
-            self._add_hands(hands, rgb, view, _LEAST_PRESENCE_ON_SECOND_LOOK if look else _LEAST_PRESENCE)
+        for look, palms in enumerate(self._looks(rgb, hands)):
+            self._add_hands(hands, rgb, palms, _LEAST_PRESENCE_ON_SECOND_LOOK if look else _LEAST_PRESENCE)
             if _ends_search(hands, rgb):
                 break
         if not hands and self.spec.second_look and max(rgb.shape) <= _CROP_PIXELS:
@@ -49,17 +55,26 @@ class HandTracker:
         hands.sort(key=lambda hand: -_prominence(hand, rgb))
         return hands[: self.spec.max_hands]
 
-    def _views(self, rgb: np.ndarray) -> Iterator[Region]:
+    def _looks(self, rgb: np.ndarray, found: list[Hand]) -> Iterator[list[Palm]]:
+        """The palms in one view after another, likeliest view first, for as long as the caller asks."""
         whole, padded = whole_picture(rgb), whole_picture(rgb, _CROP_ZOOM_OUT)
         if not self.spec.second_look:
-            yield whole
-        elif max(rgb.shape) <= _CROP_PIXELS:
-            yield from (padded, whole)
-        else:
-            yield from (whole, padded, *tiles(rgb))
+            yield self._detector.detect(rgb, whole, _LEAST_PALM_SCORE)
+            return
+        hints: list[Palm] = []
+        for view in (padded, whole) if max(rgb.shape) <= _CROP_PIXELS else (whole, padded, *tiles(rgb)):
+            palms = self._detector.detect(rgb, view, _LEAST_HINT_SCORE)
+            hints += [palm for palm in palms if palm.score < _LEAST_PALM_SCORE]
+            yield [palm for palm in palms if palm.score >= _LEAST_PALM_SCORE]
+        hints = [hint for hint in hints if not any(_covers(hand, hint.center) for hand in found)]
+        for hint in sorted(hints, key=lambda palm: -palm.score)[:_CLOSE_UPS]:
+            close_up = Region(hint.center, _CLOSE_UP_PALMS * hint.size, hint.region.angle)
+            yield self._detector.detect(rgb, close_up, _LEAST_PALM_SCORE)
 
-    def _add_hands(self, hands: list[Hand], rgb: np.ndarray, view: Region, least_presence: float) -> None:
-        for palm in self._detector.detect(rgb, view, _LEAST_PALM_SCORE)[: self.spec.max_hands + 1]:
+    def _add_hands(
+        self, hands: list[Hand], rgb: np.ndarray, palms: list[Palm], least_presence: float
+    ) -> None:
+        for palm in palms[: self.spec.max_hands + 1]:
             if any(_covers(hand, palm.center) for hand in hands):
                 continue
             hand = self._read(rgb, palm.region)
