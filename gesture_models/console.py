@@ -1,10 +1,10 @@
-"""Messages and progress. All of it goes to stderr, so that stdout holds results alone."""
+"""The terminal. Messages and progress go to stderr, so that stdout holds results alone."""
 
 import os
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -15,6 +15,30 @@ SECONDS_BETWEEN_LOG_LINES = 15
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def printable(text: object) -> str:
+    """Labels and file names are users' text, and must not steer the terminal or break a line."""
+    return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in str(text))
+
+
+def print_table(
+    title: str, headings: Sequence[str], rows: Iterable[Sequence[object]], footnote: str = ""
+) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*map(printable, row))
+    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 140)
+    console.print(f"\n{printable(title)}", style="bold")
+    console.print(table)
+    for line in footnote.splitlines():
+        console.print(printable(line), style="dim", soft_wrap=True)
 
 
 def progress(items: Iterable[Item], description: str, total: int | None) -> Iterator[Item]:

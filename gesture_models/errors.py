@@ -4,6 +4,14 @@
 class GestureError(Exception):
     """Bad input or set-up. The message names the file or key, and the cause."""
 
+    exit_status = 2
+
+
+class TransientError(GestureError):
+    """Nothing is wrong with the input, and trying again may work."""
+
+    exit_status = 75
+
 
 class MediaError(GestureError):
     """A picture or clip that cannot be used."""

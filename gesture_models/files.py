@@ -1,4 +1,4 @@
-"""Naming content, and writing files that a kill cannot leave half done."""
+"""Naming files by content, reading them, and writing them so that a kill cannot leave one half done."""
 
 import hashlib
 import json
@@ -7,6 +7,8 @@ import uuid
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+
+from gesture_models.errors import GestureError
 
 DIGEST_BYTES = 16
 
@@ -52,6 +54,17 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 def write_json(path: Path, value: Any) -> None:
     write_atomically(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    try:
+        if path.stat().st_size > most_bytes:
+            raise GestureError(f"{path}: over the limit of {most_bytes >> 20} MB")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise GestureError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    except OSError as error:
+        raise GestureError(f"{path}: {error.strerror}") from error
 
 
 def read_json(path: Path) -> Any:

@@ -1,8 +1,15 @@
 """The base of every typed block of settings: params, gates and bundle specs."""
 
+from pathlib import Path
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from gesture_models.errors import GestureError
+from gesture_models.files import read_text
+
+MAX_YAML_BYTES = 2**20
+FAULTS_SHOWN = 10
 
 
 class Settings(BaseModel):
@@ -15,7 +22,7 @@ class Settings(BaseModel):
 def explain(error: ValidationError, file: object, prefix: tuple[str, ...] = ()) -> GestureError:
     """One line per fault, each naming the file and the dotted key."""
     lines = []
-    for fault in error.errors():
+    for fault in error.errors()[:FAULTS_SHOWN]:
         key = ".".join(str(part) for part in (*prefix, *fault["loc"]) if part != "[key]")
         cause = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "extra_forbidden":
@@ -24,3 +31,17 @@ def explain(error: ValidationError, file: object, prefix: tuple[str, ...] = ()) 
             cause += f" (got {fault['input']!r})"
         lines.append(f"{file}: {key}: {cause}" if key else f"{file}: {cause}")
     return GestureError("\n".join(lines))
+
+
+def read_yaml(path: Path) -> dict[Any, Any]:
+    """YAML 1.2, as DVC reads it: `no` is a label, and a repeated key is an error."""
+    from ruamel.yaml import YAML, YAMLError
+
+    try:
+        content = YAML(typ="safe").load(read_text(path, MAX_YAML_BYTES)) or {}
+    except YAMLError as error:
+        line = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
+        raise GestureError(f"{path}{line}: not valid YAML: {getattr(error, 'problem', error)}") from error
+    if not isinstance(content, dict):
+        raise GestureError(f"{path}: expected keys and values")
+    return content

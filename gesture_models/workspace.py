@@ -75,6 +75,9 @@ class Workspace:
     def manifest(self, task: str, source: str) -> Path:
         return self.root / f"data/manifests/{task}/{source}.parquet"
 
+    def source_note(self, task: str, source: str) -> Path:
+        return self.manifest(task, source).with_suffix(".json")
+
     def validated(self, task: str) -> Path:
         return self.root / f"data/validated/{task}.parquet"
 
@@ -95,6 +98,9 @@ class Workspace:
 
     def evaluated(self, task: str, model: str) -> Path:
         return self.report(task) / "models" / model
+
+    def verdicts(self, task: str) -> Path:
+        return self.root / f"reports/verdicts/{task}.json"
 
 
 def in_experiment() -> bool:

@@ -92,6 +92,12 @@ def solve(
     return graph.finish(graph.mark_layer("scores", graph.add("Add", shift, nothing)), len(labels), 0)
 
 
+def rule_labels(options: Options) -> list[str]:
+    """Every label that some rule answers."""
+    renamed = {plain(name): label for name, label in options.labels.items()}
+    return [renamed.get(name, name) for name in _poses(options)]
+
+
 def _poses(options: Options) -> dict[str, Pose]:
     """The user's poses come first, and so win exact ties."""
     poses = {plain(name): pose for name, pose in options.poses.items()}

@@ -11,7 +11,9 @@ import numpy as np
 from gesture_models.dataset.settings import Augmentation
 
 
-def vary_frames(frames: np.ndarray, mirror: bool, settings: Augmentation, rng: np.random.Generator) -> np.ndarray:
+def vary_frames(
+    frames: np.ndarray, mirror: bool, settings: Augmentation, rng: np.random.Generator
+) -> np.ndarray:
     """Every frame gets the same change."""
     pipeline = _pipeline(settings, frames.shape[1], mirror, threading.get_ident())
     pipeline.set_random_seed(int(rng.integers(2**31)))

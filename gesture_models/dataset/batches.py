@@ -40,7 +40,9 @@ class Batches:
             np.concatenate([rng.permutation(members) for _ in range(count // len(members) + 1)])[:count]
             for members, count in self._draws
         ]
-        return self._ahead(rng.permutation(np.concatenate(draws)), lambda picks, at: self._batch(picks, number, at))
+        return self._ahead(
+            rng.permutation(np.concatenate(draws)), lambda picks, at: self._batch(picks, number, at)
+        )
 
     @property
     def class_counts(self) -> np.ndarray:

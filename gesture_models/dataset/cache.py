@@ -64,6 +64,7 @@ class Cache:
         if os.path.exists(self._tracking_path(item)):
             if self.clips:
                 scene.track = self.track(item)
+                scene.is_clip = True
             else:
                 scene.hands = self._hands(item)[0]
         return scene
@@ -82,12 +83,16 @@ class Cache:
         centre = np.array([1 - centre_x if item.mirrored else centre_x, top + box_height / 2])
         reach = np.array([box_width, box_height]) * 0.75
         inside = (
-            hand for hand in hands if (abs(hand.landmarks.mean(axis=0) / (width, height) - centre) < reach).all()
+            hand
+            for hand in hands
+            if (abs(hand.landmarks.mean(axis=0) / (width, height) - centre) < reach).all()
         )
         return next(inside, None)
 
     def view(self, item: Item, view: View) -> np.ndarray:
-        strip = cv2.imdecode(np.frombuffer(_read(self._view_path(item, view)), np.uint8), cv2.IMREAD_COLOR_RGB)
+        strip = cv2.imdecode(
+            np.frombuffer(_read(self._view_path(item, view)), np.uint8), cv2.IMREAD_COLOR_RGB
+        )
         if strip is None:
             raise MediaError(self._view_path(item, view), "this cache file is damaged; delete it")
         return strip.reshape(view.frames, view.size, view.size, 3)
@@ -137,11 +142,9 @@ class Cache:
 
     def _hands(self, item: Item) -> tuple[list[Hand], tuple[int, int]]:
         found = json.loads(_read(self._tracking_path(item)))
-        hands = [
-            Hand(**{name: np.array(x, np.float32) if isinstance(x, list) else x for name, x in hand.items()})
-            for hand in found["hands"]
-        ]
-        return hands, found["size"]
+        for hand in found["hands"]:
+            hand |= {name: np.array(x, np.float32) for name, x in hand.items() if isinstance(x, list)}
+        return [Hand(**hand) for hand in found["hands"]], found["size"]
 
     def _encoded_view(self, item: Item, scene: Scene, view: View) -> bytes:
         """The frames as one tall picture, which decodes in one call. Empty if the item has no such view."""

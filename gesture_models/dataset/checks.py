@@ -59,10 +59,14 @@ def sample_suites(
                 Check(_within("drift", most=limit), f"{seen}; sources.{name}.checks.max_drift is {limit}"),
                 Check(_within("drift", most=NOTABLE_DRIFT), seen, stops=False),
             ]
-            yield Suite(f"{name}-drift", pd.DataFrame({"measure": list(moved), "drift": moved.values()}), checks)
+            yield Suite(
+                f"{name}-drift", pd.DataFrame({"measure": list(moved), "drift": moved.values()}), checks
+            )
 
 
-def split_suites(rows: pd.DataFrame, sources: Mapping[str, Source], task: str, split: Split) -> Iterator[Suite]:
+def split_suites(
+    rows: pd.DataFrame, sources: Mapping[str, Source], task: str, split: Split
+) -> Iterator[Suite]:
     for name, members in rows.groupby("source", sort=False):
         faults = {"max_crossing": (members["crossing"], "people or copies on both sides of the split")}
         yield _fault_suite(name, sources[name], members, faults)
@@ -75,10 +79,15 @@ def split_suites(rows: pd.DataFrame, sources: Mapping[str, Source], task: str, s
         key = "min_train_per_label" if side == "train" else "min_held_out_per_label"
         least = getattr(split, key)
         scarce = counts[counts[side] < least]
-        listed = ", ".join(f"{label} ({count})" for label, count in zip(scarce["label"], scarce[side], strict=True))
+        listed = ", ".join(
+            f"{label} ({count})" for label, count in zip(scarce["label"], scarce[side], strict=True)
+        )
         absent = ", ".join(counts["label"][counts[side] == 0])
         checks += [
-            Check(_within(side, least=least), f"too few in {side}: {listed}; tasks.{task}.split.{key} is {least}"),
+            Check(
+                _within(side, least=least),
+                f"too few in {side}: {listed}; tasks.{task}.split.{key} is {least}",
+            ),
             Check(
                 expect.ExpectColumnMaxToBeBetween(column=side, min_value=1),
                 f"the {side} side is empty: add data, or pin a person or source to it",

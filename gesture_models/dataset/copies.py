@@ -35,7 +35,9 @@ def near_copies(rows: pd.DataFrame) -> dict[str, list[str]]:
     for start in range(0, len(first), CHUNK):
         ones, others = first[start : start + CHUNK], second[start : start + CHUNK]
         difference = np.abs(prints[ones].astype(np.int16) - prints[others])
-        alike = (difference.max(axis=1) <= MOST_DIFFERENCE) & (difference.mean(axis=1) <= MOST_MEAN_DIFFERENCE)
+        alike = (difference.max(axis=1) <= MOST_DIFFERENCE) & (
+            difference.mean(axis=1) <= MOST_MEAN_DIFFERENCE
+        )
         for one, other in zip(ones[alike], others[alike], strict=True):
             near[digests[one]].add(digests[other])
             near[digests[other]].add(digests[one])

@@ -6,6 +6,7 @@ import pandas as pd
 MEASURES = ("brightness", "contrast", "hand_size", "width")
 QUANTILES = np.linspace(0, 1, 51)
 FEWEST_SAMPLES = 10
+PROFILE_FILE = "data_profile.json"
 
 Profile = dict[str, dict[str, list[float]]]
 """Source to measure to quantiles."""
@@ -25,7 +26,11 @@ def profile(rows: pd.DataFrame) -> Profile:
 def drift(now: Profile, before: Profile) -> dict[str, dict[str, float]]:
     """For what both profiles hold, the largest gap between the two distributions: 0 alike, 1 disjoint."""
     return {
-        source: {name: _gap(values, before[source][name]) for name, values in measures.items() if name in before[source]}
+        source: {
+            name: _gap(values, before[source][name])
+            for name, values in measures.items()
+            if name in before[source]
+        }
         for source, measures in now.items()
         if source in before
     }
@@ -33,5 +38,7 @@ def drift(now: Profile, before: Profile) -> dict[str, dict[str, float]]:
 
 def _gap(first: list[float], second: list[float]) -> float:
     values = [*first, *second]
-    below = [np.searchsorted(quantiles, values, side="right") / len(quantiles) for quantiles in (first, second)]
+    below = [
+        np.searchsorted(quantiles, values, side="right") / len(quantiles) for quantiles in (first, second)
+    ]
     return round(float(np.abs(below[0] - below[1]).max()), 3)

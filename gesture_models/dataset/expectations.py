@@ -11,6 +11,7 @@ from great_expectations.data_context.types.base import (
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
+from great_expectations.expectations.metadata_types import FailureSeverity
 
 from gesture_models.dataset.checks import Check, Suite
 
@@ -19,7 +20,8 @@ _REMOTE = re.compile(r"<script\b.*?</script>|<(?:link|img)\b[^>]*>|@import[^;]*;
 _STYLE = """<style>body{font:15px system-ui,sans-serif;max-width:70rem;margin:auto;padding:1rem}
 table{border-collapse:collapse;width:100%}td,th{border-bottom:1px solid #ddd;padding:.4rem;text-align:left}
 .modal,footer,button,nav,.btn,.btn-group,.nav,.card{display:none}.badge{background:#eee;padding:0 .3em}
-.text-success::before{content:"\\2713  passed";color:green}.text-danger::before{content:"\\2717  failed";color:red}
+.text-success::before{content:"\\2713  passed";color:green}
+.text-danger::before{content:"\\2717  failed";color:red}
 </style></head>"""
 
 
@@ -30,7 +32,6 @@ def run_suites(suites: Iterable[Suite], docs: Path) -> list[Check]:
         "show_how_to_buttons": False,
         "store_backend": {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(docs)},
         "site_index_builder": {"class_name": "DefaultSiteIndexBuilder"},
-        "site_section_builders": {"expectations": None},
     }
     config = DataContextConfig(
         store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
@@ -44,14 +45,17 @@ def run_suites(suites: Iterable[Suite], docs: Path) -> list[Check]:
     for suite in suites:
         for index, check in enumerate(suite.checks):
             check.expectation.meta = {"check": index}
-            check.expectation.severity = "critical" if check.stops else "warning"
+            check.expectation.severity = FailureSeverity.CRITICAL if check.stops else FailureSeverity.WARNING
         expectations = gx.ExpectationSuite(suite.name, [check.expectation for check in suite.checks])
         batch = tables.add_dataframe_asset(suite.name).add_batch_definition_whole_dataframe("all")
-        definition = gx.ValidationDefinition(name=suite.name, data=batch, suite=context.suites.add(expectations))
+        definition = gx.ValidationDefinition(
+            name=suite.name, data=batch, suite=context.suites.add(expectations)
+        )
         outcome = context.validation_definitions.add(definition).run(
             batch_parameters={"dataframe": suite.table}, run_id=gx.RunIdentifier(suite.name)
         )
-        indices = sorted(result.expectation_config.meta["check"] for result in outcome.results if not result.success)
+        unmet = [result.expectation_config for result in outcome.results if not result.success]
+        indices = sorted(expectation.meta["check"] for expectation in unmet if expectation)
         failed += [suite.checks[index] for index in indices]
     context.build_data_docs()
     shutil.rmtree(docs / "static", ignore_errors=True)

@@ -11,7 +11,9 @@ from gesture_models.files import value_digest
 VALIDATION_SHARE = 0.15
 
 
-def folds(rows: pd.DataFrame, count: int | None, never_trained: set[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+def folds(
+    rows: pd.DataFrame, count: int | None, never_trained: set[str]
+) -> Iterator[tuple[str, pd.DataFrame]]:
     """A name and the rows with new sides for each fold. With no `count`, one fold per person."""
     rows = usable(rows)
     scored = real_if_any(rows)
@@ -30,7 +32,10 @@ def folds(rows: pd.DataFrame, count: int | None, never_trained: set[str]) -> Ite
         held = groups[: max(round(len(groups) * VALIDATION_SHARE), 1)] if len(groups) > 1 else []
         val = rest[rest["group"].isin(held)]
         train = _apart_from(rest.drop(val.index), val)
-        yield str(name), pd.concat([train.assign(side="train"), val.assign(side="val"), test.assign(side="test")])
+        yield (
+            str(name),
+            pd.concat([train.assign(side="train"), val.assign(side="val"), test.assign(side="test")]),
+        )
 
 
 def _apart_from(rows: pd.DataFrame, held_out: pd.DataFrame) -> pd.DataFrame:

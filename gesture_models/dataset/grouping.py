@@ -37,7 +37,8 @@ def _whole_people(
 ) -> set[str]:
     """People who are held out as one. Whoever was once divided, for want of others, stays divided."""
     named = rows[rows["person"] != ""]
-    whole, divided = set(), set()
+    whole: set[str] = set()
+    divided: set[str] = set()
     for index, person in named["person"].items():
         if index in found:
             (whole if found[index][1] == "person" else divided).add(person)
@@ -55,9 +56,11 @@ def _without_people(
     recordings = recorded.drop_duplicates(["label", "person", "recording"])["label"].value_counts()
     fewest = 1 if source.group_by == "recording" else FEWEST_GROUPS
     has_recordings = set(recordings.index[recordings >= fewest])
-    found = {}
+    found: dict[int, tuple[str, str]] = {}
     runs = defaultdict(list)
-    for row in new[["path", "label", "person", "recording", "origin", "official_side", "frames"]].itertuples():
+    for row in new[
+        ["path", "label", "person", "recording", "origin", "official_side", "frames"]
+    ].itertuples():
         basis = source.group_by
         if basis == "auto":
             if (row.recording and row.label in has_recordings) or row.frames > 1:

@@ -35,24 +35,31 @@ class Ingested:
 
 
 def ingest(
-    name: str, source: Source, task: Task, listing: Listing, cache: Cache, views: Sequence[View]
+    name: str,
+    source: Source,
+    task: Task,
+    listing: Listing,
+    cache: Cache,
+    views: Sequence[View],
+    shard: tuple[int, int] = (0, 1),
 ) -> Ingested:
     samples = read_samples(source.kind, listing, Layout(task.clips, source.pattern, source.table))
     labels = _task_labels(name, source, task, samples)
     left_out = Counter(f"labelled {sample.label}, skipped" for sample in samples if not labels[sample.label])
     left_out["picture or video files outside the layout"] = stray_count(listing, samples)
     wanted = [sample for sample in samples if labels[sample.label]]
-    kept = _capped(wanted, source, labels)
+    kept = capped(wanted, source, labels)
     left_out["over the cap"] = len(wanted) - len(kept)
     if not kept:
         raise GestureError(f"params.yaml: sources.{name}.labels: every label is skipped")
+    kept = kept[shard[0] % len(kept) :: shard[1]]
 
     rows = describe(name, source, listing, kept)
     rows.insert(2, "label", rows["source_label"].map(labels))
     items = items_of(rows, {name: listing.root})
     tracked = source.tracks_hands
     views = [view for view in views if tracked or view.region != "hand"]
-    with_pixels = [item for item, sample in zip(items, kept, strict=True) if _has_pixels(sample)]
+    with_pixels = [item for item, sample in zip(items, kept, strict=True) if has_pixels(sample)]
     decoded, unopened = cache.fill(with_pixels, tracked, views, f"Ingesting {name}")
     measured = [
         _NO_FACTS | _measured(sample, item, cache, tracked, unopened)
@@ -63,7 +70,9 @@ def ingest(
 
 def describe(name: str, source: Source, listing: Listing, samples: list[Sample]) -> pd.DataFrame:
     kind = KINDS[source.kind]
-    marked = tuple(join(folder, "") for folder, held in listing.folders.items() if SYNTHETIC_MARKER in held.names)
+    marked = tuple(
+        join(folder, "") for folder, held in listing.folders.items() if SYNTHETIC_MARKER in held.names
+    )
     synthetic = is_synthetic(listing.root)
     return pd.DataFrame(
         {
@@ -89,12 +98,16 @@ def describe(name: str, source: Source, listing: Listing, samples: list[Sample])
 
 
 def stray_count(listing: Listing, samples: list[Sample]) -> int:
-    media = sum(is_picture(name) or is_video(name) for held in listing.folders.values() for name in held.names)
-    used = sum(len(sample.files) if sample.form == "frames" else 1 for sample in samples if _has_pixels(sample))
+    media = sum(
+        is_picture(name) or is_video(name) for held in listing.folders.values() for name in held.names
+    )
+    used = sum(
+        len(sample.files) if sample.form == "frames" else 1 for sample in samples if has_pixels(sample)
+    )
     return media - used
 
 
-def _has_pixels(sample: Sample) -> bool:
+def has_pixels(sample: Sample) -> bool:
     return sample.form != "landmarks" and not sample.problem
 
 
@@ -103,14 +116,14 @@ def _task_labels(name: str, source: Source, task: Task, samples: list[Sample]) -
     labels = map_labels(counts, task.labels, source.labels, KINDS[source.kind])
     if unmapped := [f"{label!r} ({count:,})" for label, count in counts.items() if label not in labels]:
         raise GestureError(
-            f"params.yaml: sources.{name}.labels: the task {source.task} has no label for {', '.join(unmapped)}. "
+            f"params.yaml: sources.{name}.labels: {source.task} has no label for {', '.join(unmapped)}. "
             f"Add each to tasks.{source.task}.labels, or map it here to one of those, or to null to skip it."
         )
     return labels
 
 
-def _capped(samples: list[Sample], source: Source, labels: Mapping[str, str | None]) -> list[Sample]:
-    """At most `cap` of each of the dataset's own labels a side, picked by hash so that the choice is stable."""
+def capped(samples: list[Sample], source: Source, labels: Mapping[str, str | None]) -> list[Sample]:
+    """At most `cap` of each of the dataset's own labels a side, picked by hash to be stable."""
     alike = defaultdict(list)
     for sample in samples:
         alike[sample.label, sample.official_side].append(sample)
@@ -123,7 +136,7 @@ def _capped(samples: list[Sample], source: Source, labels: Mapping[str, str | No
 
 
 def _digest(sample: Sample, listing: Listing) -> str:
-    if not _has_pixels(sample):
+    if not has_pixels(sample):
         return value_digest(sample.landmarks or sample.path)
     if sample.form == "frames":
         return joined_digest(listing.digests(sample.path, sample.files))
@@ -138,8 +151,11 @@ def _measured(
         return {"problem": sample.problem, "fault": "unreadable" if sample.form == "landmarks" else "absent"}
     if sample.form == "landmarks":
         points = np.array(sample.landmarks, np.float32).reshape(21, 2)
-        return {"hand_found": True, "landmarks": (points * np.float32([-1 if item.mirrored else 1, 1])).tobytes()}
-    facts = {"problem": unopened[item.key]} if item.key in unopened else cache.facts(item)
+        return {
+            "hand_found": True,
+            "landmarks": (points * np.array([-1 if item.mirrored else 1, 1], np.float32)).tobytes(),
+        }
+    facts: dict[str, Any] = {"problem": unopened[item.key]} if item.key in unopened else cache.facts(item)
     if "problem" not in facts and cache.clips and facts["frames"] < 2:
         facts = {"problem": "is one picture, and the task takes clips"}
     if "problem" in facts:

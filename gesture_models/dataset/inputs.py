@@ -12,9 +12,11 @@ from gesture_models.dataset.items import Item, items_of
 from gesture_models.dataset.landmark_augment import vary_landmarks
 from gesture_models.dataset.manifest import landmarks_of, readable_by
 from gesture_models.dataset.settings import Augmentation
+from gesture_models.dataset.track_augment import vary_track
 from gesture_models.errors import GestureError
 from gesture_models.vision.features import hand_features
 from gesture_models.vision.specs import InputSpec
+from gesture_models.vision.track_features import track_features
 from gesture_models.vision.views import View, finish
 
 # A dataset under this size stays decoded in memory. A larger one streams from the cache.
@@ -70,16 +72,11 @@ class TrackInputs:
         self._tracks = [cache.track(item) for item in items]
 
     def plain(self, picks: np.ndarray) -> np.ndarray:
-        from gesture_models.vision.track_features import track_features
-
         return np.stack([track_features(self._tracks[pick]) for pick in picks])
 
     def varied(
         self, picks: np.ndarray, mirror: np.ndarray, settings: Augmentation, rng: np.random.Generator
     ) -> np.ndarray:
-        from gesture_models.dataset.track_augment import vary_track
-        from gesture_models.vision.track_features import track_features
-
         tracks = [self._tracks[pick] for pick in picks]
         tracks = [track.flipped() if flip else track for track, flip in zip(tracks, mirror, strict=True)]
         return np.stack([track_features(vary_track(track, rng)) for track in tracks])

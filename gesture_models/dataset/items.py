@@ -55,7 +55,9 @@ class Item:
 
 
 def items_of(rows: "pd.DataFrame", roots: Mapping[str, Path]) -> list[Item]:
-    columns = (rows[name].tolist() for name in ("source", "path", "form", "files", "digest", "fps", "mirrored"))
+    columns = (
+        rows[name].tolist() for name in ("source", "path", "form", "files", "digest", "fps", "mirrored")
+    )
     return [
         Item(roots[source], path, form, files, digest, fps, mirrored, tuple(map(float, box)))
         for source, path, form, files, digest, fps, mirrored, box in zip(*columns, rows["box"], strict=True)

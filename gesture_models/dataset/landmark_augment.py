@@ -15,8 +15,7 @@ def vary_landmarks(landmarks: np.ndarray, rng: np.random.Generator, rotate_degre
     count = len(landmarks)
     # As complex numbers, one product both stretches and turns.
     points = landmarks[..., 0] + 1j * landmarks[..., 1]
-    bones = (points - points[:, PARENTS]) * bone_changes(count, rng)
-    hands = _foreshorten(bones @ _CHAINS.T, rng)
+    hands = reshape_hands(points, rng, alike=False)
     hands *= np.exp(1j * np.radians(rng.uniform(-rotate_degrees, rotate_degrees, (count, 1))))
 
     shakiness = rng.uniform(0, 0.035, (count, 1)) * palm_size(landmarks)[:, None]
@@ -24,19 +23,25 @@ def vary_landmarks(landmarks: np.ndarray, rng: np.random.Generator, rotate_degre
     return np.stack([hands.real, hands.imag], axis=-1).astype(np.float32)
 
 
-def bone_changes(count: int, rng: np.random.Generator) -> np.ndarray:
+def reshape_hands(points: np.ndarray, rng: np.random.Generator, alike: bool) -> np.ndarray:
+    """N x 21 complex points as other hands seen from other angles, with each wrist at zero.
+
+    `alike` changes them all in the same way, as the frames of one clip need.
+    """
+    count = 1 if alike else len(points)
+    hands = ((points - points[:, PARENTS]) * _bone_changes(count, rng)) @ _CHAINS.T
+    # Turning a flat hand away from the camera squeezes it along one axis.
+    axis = np.exp(1j * rng.uniform(0, np.pi, (count, 1)))
+    along = hands / axis
+    return (along.real * rng.uniform(0.72, 1, (count, 1)) + 1j * along.imag) * axis
+
+
+def _bone_changes(count: int, rng: np.random.Generator) -> np.ndarray:
     """A complex factor for each of 21 bones in `count` hands: longer or shorter fingers, set differently."""
     fingers = _complex_noise(rng, (count, 5), 0.06, 0.05) + rng.normal(0, 0.07, (count, 1))
     fingers[:, 0] += _complex_noise(rng, (count,), 0.05, 0.1)
     each_bone = _complex_noise(rng, (count, 21), 0.03, 0.02)
     return np.exp(fingers[:, _FINGER_OF_LANDMARK] * _IS_FINGER_BONE + each_bone)
-
-
-def _foreshorten(hands: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Squeezes along a random axis, as turning a flat hand away from the camera does."""
-    axis = np.exp(1j * rng.uniform(0, np.pi, (len(hands), 1)))
-    along = hands / axis
-    return (along.real * rng.uniform(0.72, 1, (len(hands), 1)) + 1j * along.imag) * axis
 
 
 def _complex_noise(rng: np.random.Generator, shape: tuple[int, ...], real: float, imag: float) -> np.ndarray:

@@ -33,6 +33,11 @@ def real_if_any(rows: pd.DataFrame) -> pd.DataFrame:
     return real if len(real) else rows
 
 
+def held_out(rows: pd.DataFrame, side: str) -> pd.DataFrame:
+    """What picks or gates a model. Once a side has real data, that alone counts."""
+    return real_if_any(usable(rows[rows["side"] == side]))
+
+
 def readable_by(rows: pd.DataFrame, spec: InputSpec) -> pd.DataFrame:
     """The rows that hold the kind of data that a model reads."""
     if spec.reads_depth:
@@ -47,4 +52,6 @@ def landmarks_of(rows: pd.DataFrame) -> np.ndarray:
 def fingerprint(rows: pd.DataFrame) -> str:
     """Changes when any usable sample's content, label or side does."""
     kept = usable(rows)
-    return value_digest(sorted(zip(*(kept[name].tolist() for name in ("digest", "label", "side")), strict=True)))
+    return value_digest(
+        sorted(zip(*(kept[name].tolist() for name in ("digest", "label", "side")), strict=True))
+    )

@@ -73,13 +73,15 @@ def _flag_copies(rows: pd.DataFrame) -> None:
     rows["near_copy"] = rows["near"] != ""
 
     shown_as: dict[str, dict[str, int]] = {}
-    for index in np.flatnonzero(kept & (rows["exact_copy"] | rows["near_copy"])):
+    for index in np.flatnonzero(kept & (rows["exact_copy"] | rows["near_copy"])).tolist():
         shown_as.setdefault(digests[index], {}).setdefault(labels[index], index)
     reasons = [""] * len(rows)
-    for index in np.flatnonzero(kept):
+    for index in np.flatnonzero(kept).tolist():
         for digest in (digests[index], *near.get(digests[index], ())):
             for label, twin in shown_as.get(digest, {}).items():
                 if label != labels[index]:
-                    reasons[index] = f"is also labelled {label}, as {rows.at[twin, 'source']}/{rows.at[twin, 'path']}"
+                    reasons[index] = (
+                        f"is also labelled {label}, as {rows.at[twin, 'source']}/{rows.at[twin, 'path']}"
+                    )
     rows["two_labels"] = [bool(reason) for reason in reasons]
     quarantine(rows, rows["two_labels"], pd.Series(reasons))

@@ -29,7 +29,9 @@ def split(
     known = {(row.source, row.path): (row.group, row.basis) for row in ledger.itertuples()}
     kept = assign_groups(usable(rows), sources, known)
     seen_before = set(zip(ledger["source"], ledger["path"], ledger["digest"], strict=True))
-    kept["is_known"] = [key in seen_before for key in zip(kept["source"], kept["path"], kept["digest"], strict=True)]
+    kept["is_known"] = [
+        key in seen_before for key in zip(kept["source"], kept["path"], kept["digest"], strict=True)
+    ]
     kept["pin"] = [
         sources[source].people.get(person) or sources[source].side or ""
         for source, person in zip(kept["source"], kept["person"], strict=True)
@@ -47,7 +49,9 @@ def split(
     rows.loc[rows["crossing"], "side"] = ""
 
     ledger = ledger.assign(side=[side_of[group] for group in ledger["group"]])
-    ledger = pd.concat([ledger, usable(rows)[LEDGER_COLUMNS]]).drop_duplicates(["source", "path"], keep="last")
+    ledger = pd.concat([ledger, usable(rows)[LEDGER_COLUMNS]]).drop_duplicates(
+        ["source", "path"], keep="last"
+    )
     return rows, ledger.astype("str").sort_values(["source", "path"], ignore_index=True)
 
 
@@ -60,7 +64,11 @@ def _allowed_sides(rows: pd.DataFrame) -> list[tuple[str, ...]]:
             "": SIDES,
             "test": ("test",),
             "val": ("val",) if has_test else ("test",),
-            "train": ("train",) if has_val and has_test else ("train", "val") if has_val or has_test else SIDES,
+            "train": ("train",)
+            if has_val and has_test
+            else ("train", "val")
+            if has_val or has_test
+            else SIDES,
         }
     return [
         (pin,) if pin else by_source[source][official]
@@ -81,7 +89,9 @@ def _choose_sides(members: list[Member], ledger: pd.DataFrame, settings: Split) 
         if claimed := [side for side in BY_PRIORITY if side in claims]:
             side_of[name] = claimed[0]
 
-    shown_on = {digest: side_of[group] for digest, group in zip(ledger["digest"], ledger["group"], strict=True)}
+    shown_on = {
+        digest: side_of[group] for digest, group in zip(ledger["digest"], ledger["group"], strict=True)
+    }
     strata = {name: _stratum(group) for name, group in groups.items()}
     placed: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     new = sorted(set(groups) - set(side_of), key=lambda name: value_digest(settings.seed, name))

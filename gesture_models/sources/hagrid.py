@@ -54,16 +54,21 @@ def _records(listing: Listing) -> Iterator[tuple[str, Sample]]:
             hand = next((index for index, label in enumerate(record.labels) if label != IDLE_HAND), 0)
             points = dict(enumerate(record.landmarks or [])).get(hand) or []
             usable = len(points) == 21
-            yield uuid.lower(), Sample(
-                f"{file}#{uuid}",
-                record.labels[hand],
-                "landmarks" if usable else "file",
-                person=record.user_id or "",
-                origin=uuid.lower(),
-                official_side=side_in(file.rpartition("/")[0]),
-                box=record.bboxes[hand] if hand < len(record.bboxes) else (),
-                landmarks=tuple(value for x, y in points for value in (x * USUAL_ASPECT, y)) if usable else (),
-                problem="" if usable else f"listed in {file}, but its photo is missing",
+            yield (
+                uuid.lower(),
+                Sample(
+                    f"{file}#{uuid}",
+                    record.labels[hand],
+                    "landmarks" if usable else "file",
+                    person=record.user_id or "",
+                    origin=uuid.lower(),
+                    official_side=side_in(file.rpartition("/")[0]),
+                    box=record.bboxes[hand] if hand < len(record.bboxes) else (),
+                    landmarks=tuple(value for x, y in points for value in (x * USUAL_ASPECT, y))
+                    if usable
+                    else (),
+                    problem="" if usable else f"listed in {file}, but its photo is missing",
+                ),
             )
 
 
@@ -72,5 +77,11 @@ KIND = Kind(
     expects="<class>/<uuid>.jpg, or a JSON file of records per class",
     licence="HaGRID (attribution, share-alike)",
     credit="Kapitanov, Kvanchiani, Nagaev, Kraynov and Makhliarchuk, HaGRID, 2022",
-    labels={"like": "thumbs_up", "dislike": "thumbs_down", "palm": "open_palm", "one": "point_up", IDLE_HAND: NONE},
+    labels={
+        "like": "thumbs_up",
+        "dislike": "thumbs_down",
+        "palm": "open_palm",
+        "one": "point_up",
+        IDLE_HAND: NONE,
+    },
 )

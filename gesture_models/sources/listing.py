@@ -83,13 +83,17 @@ def walk(path: Path) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
     """Each folder that holds files, in a fixed order. Links are followed once; hidden files are not."""
     if path.is_file():
         # A table's label names sit beside it, under a name that starts with its own.
-        yield "", [
-            entry
-            for entry in _entries(path.parent)
-            if entry.name == path.name or (entry.name.startswith(path.stem) and "label" in entry.name.lower())
-        ]
+        yield (
+            "",
+            [
+                entry
+                for entry in _entries(path.parent)
+                if entry.name == path.name
+                or (entry.name.startswith(path.stem) and "label" in entry.name.lower())
+            ],
+        )
         return
-    pending = [("", (os.path.realpath(path),))]
+    pending: list[tuple[str, tuple[str, ...]]] = [("", (os.path.realpath(path),))]
     while pending:
         folder, ancestors = pending.pop()
         entries = _entries(path / folder)

@@ -1,5 +1,6 @@
 """Writing a source's listing, hashing only the files whose size or times have changed."""
 
+import filecmp
 import json
 import os
 import sqlite3
@@ -48,7 +49,11 @@ def write_listing(path: Path, listing_file: Path, stat_cache: Path) -> int:
             output.write(json.dumps([folder, list(hashed), digests], ensure_ascii=False) + "\n")
             count += len(hashed)
         database.commit()
-    partial.replace(listing_file)
+    # An untouched file spares DVC hashing it again.
+    if listing_file.exists() and filecmp.cmp(partial, listing_file, shallow=False):
+        partial.unlink()
+    else:
+        partial.replace(listing_file)
     return count
 
 

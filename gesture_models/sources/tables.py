@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from gesture_models.errors import GestureError
+from gesture_models.files import read_text
 from gesture_models.labels import plain
 
 MAX_TABLE_BYTES = 512 * 2**20
@@ -32,17 +33,6 @@ class Row:
         return GestureError(f"{self.file}, line {self.line}: {cause}")
 
 
-def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_TABLE_BYTES:
-            raise GestureError(f"{path}: over the limit of {MAX_TABLE_BYTES >> 20} MB; split the file")
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise GestureError(f"{path}: not UTF-8 text; save it as UTF-8") from error
-    except OSError as error:
-        raise GestureError(f"{path}: {error.strerror}") from error
-
-
 def read_document(path: Path) -> Any:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(mapping := dict(pairs)) < len(pairs):
@@ -51,14 +41,14 @@ def read_document(path: Path) -> Any:
         return mapping
 
     try:
-        return json.loads(read_text(path), object_pairs_hook=without_repeats)
+        return json.loads(read_text(path, MAX_TABLE_BYTES), object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         raise GestureError(f"{path}, line {error.lineno}: not valid JSON ({error.msg})") from error
 
 
 def read_rows(path: Path) -> Iterator[Row]:
     """The rows that hold anything, with cells trimmed and empty margin columns removed."""
-    text = read_text(path)
+    text = read_text(path, MAX_TABLE_BYTES)
     if "\0" in text:
         raise GestureError(f"{path}: not UTF-8 text; save it as UTF-8")
     separator = max(_SEPARATORS, key=lambda candidate: _rows_divided(text[: 1 << 16], candidate))

@@ -32,11 +32,13 @@ def fit(
     settings: TrainingSettings,
     checkpoints: Path,
     title: str,
+    deadline: float | None = None,
 ) -> "tuple[keras.Model, History]":
     """The model with the weights of its best epoch, and a row of history per epoch.
 
     `batches` gets the epoch counted from 0; rows count from 1. Without validation samples the
     training loss picks the best epoch, and rows have no `val_loss` or `val_accuracy`.
+    At `deadline`, in seconds since 1970, the epoch under way ends early and is the last.
     """
     start_tensorflow()
     import keras
@@ -55,7 +57,7 @@ def fit(
     epochs = range(len(history), settings.epochs)
     for epoch in console.progress(epochs, title, len(epochs)):
         rate = _Schedule.after(history, settings).rate
-        trained = stepper.learn(batches(epoch), rate)
+        trained = stepper.learn(_until(deadline, batches(epoch)), rate)
         if trained is None:
             raise GestureError(f"{title}: there are no training samples")
         history.append(_row(epoch + 1, rate, trained, stepper.score(validation())))
@@ -70,7 +72,7 @@ def fit(
         epochs_since_best = _Schedule.after(history, settings).epochs_since_best
         if epochs_since_best == 0:
             progress.best_weights = weights
-        if epochs_since_best >= settings.patience or len(history) == settings.epochs:
+        if epochs_since_best >= settings.patience or len(history) == settings.epochs or _is_past(deadline):
             break
         if time.monotonic() - last_saved >= settings.checkpoint_seconds:
             checkpoint.save(checkpoints, progress, stepper.state)
@@ -109,6 +111,17 @@ class _Schedule:
             if epochs_since_best % settings.plateau_patience == 0:
                 rate *= settings.plateau_factor
         return cls(rate, epochs_since_best)
+
+
+def _is_past(deadline: float | None) -> bool:
+    return deadline is not None and time.time() > deadline
+
+
+def _until(deadline: float | None, batches: Batches) -> Batches:
+    for batch in batches:
+        yield batch
+        if _is_past(deadline):
+            return
 
 
 def _row(epoch: int, rate: float, trained: Score, validated: Score | None) -> dict[str, float]:

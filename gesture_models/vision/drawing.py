@@ -31,7 +31,9 @@ def draw_caption(picture: np.ndarray, text: str, left: float, bottom: float, sca
     x = int(max(0, min(left, picture.shape[1] - width - 4)))
     y = int(min(picture.shape[0], max(bottom, height + descent + 4)))
     cv2.rectangle(picture, (x, y - height - descent - 4), (x + width + 4, y), INK, -1)
-    cv2.putText(picture, text, (x + 2, y - descent - 1), cv2.FONT_HERSHEY_SIMPLEX, scale, PAPER, 1, cv2.LINE_AA)
+    cv2.putText(
+        picture, text, (x + 2, y - descent - 1), cv2.FONT_HERSHEY_SIMPLEX, scale, PAPER, 1, cv2.LINE_AA
+    )
 
 
 def contact_sheet(tiles: Sequence[tuple[np.ndarray, str]], columns: int, side: int = 160) -> np.ndarray:

@@ -34,6 +34,10 @@ class Scene:
         return self._unmirrored(self._decode())
 
     @cached_property
+    def is_clip(self) -> bool:
+        return len(self.media.frames) > 1
+
+    @cached_property
     def depth(self) -> Media:
         if self.file is None:
             raise MediaError("the given pixels", "a depth model needs the path of a colour file")

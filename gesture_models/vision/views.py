@@ -48,8 +48,8 @@ class View:
             assert hand_points is not None
             points = hand_points.reshape(-1, 2)
             low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
-            side = max(float((high - low).max()) * HAND_MARGIN, 8)
-            return *((low + high - side) / 2), side, side
+            reach = max(float((high - low).max()) * HAND_MARGIN, 8)
+            return *((low + high - reach) / 2), reach, reach
         left, top, box_width, box_height = self.box if self.region == "box" else (0, 0, 1, 1)
         return left * width, top * height, box_width * width, box_height * height
 

@@ -1,0 +1,137 @@
+"""Bringing data in, and measuring on it."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gesture_models.console import print_table, say
+from gesture_models.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gesture_models.pipeline.add_source import Survey
+
+
+@click.group()
+def sources() -> None:
+    """Add datasets to params.yaml."""
+
+
+@sources.command()
+@click.argument("name")
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--kind", default="folder", help="folder (default), jester, smart-tv, leap, senz3d, hagrid or keypoints."
+)
+@click.option("--task", default="pose", show_default=True, help="An unknown task is created.")
+@click.option("--pattern", help="Where a folder's paths hold the label, such as '{person}/{label}/*'.")
+@click.option("--table", help="A CSV in the folder with path and label columns, instead of a pattern.")
+@click.option("--map", "maps", multiple=True, metavar="LABEL=TARGET", help="Read a label as another.")
+@click.option("--skip", multiple=True, metavar="LABEL", help="Leave a label out.")
+@click.option("--clips/--stills", default=None, help="What a new task takes, if the guess is wrong.")
+@click.option("--mirrored", is_flag=True, default=None, help="The camera showed a mirror image.")
+@click.option("--person", help="Who is in every sample.")
+@click.option("--side", type=click.Choice(["train", "val", "test"]), help="Pin the whole source to one side.")
+@click.option("--fps", type=float, help="The rate of frame folders.")
+@click.option("--licence")
+@click.option("--weight", type=float, help="Multiplies the source's share of each epoch.")
+@click.option("--cap", type=int, help="The most samples to take of each label.")
+@click.option("--track-hands/--no-track-hands", default=None)
+@click.option("--immutable", is_flag=True, default=None, help="List the files once, and never again.")
+@click.option("--dry-run", is_flag=True, help="Show what was found, and change nothing.")
+def add(
+    name: str,
+    path: Path,
+    kind: str,
+    task: str,
+    maps: tuple[str, ...],
+    skip: tuple[str, ...],
+    clips: bool | None,
+    dry_run: bool,
+    **settings: Any,
+) -> None:
+    """Look at the dataset in PATH, and add it to params.yaml as NAME."""
+    from gesture_models.pipeline.add_source import Request, survey_source
+    from gesture_models.pipeline.project import Project
+    from gesture_models.sources.kinds import KINDS
+
+    if kind not in KINDS:
+        raise click.BadParameter(f"{kind!r} is not one of {', '.join(KINDS)}", param_hint="--kind")
+    if faulty := [pair for pair in maps if not all(pair.rpartition("="))]:
+        raise click.BadParameter(f"{faulty[0]!r} is not LABEL=TARGET", param_hint="--map")
+    labels: dict[str, str | None] = {pair.rpartition("=")[0]: pair.rpartition("=")[2] for pair in maps}
+    given = {key: value for key, value in sorted(settings.items()) if value is not None}
+    project = Project.of(Workspace.find())
+    survey = survey_source(
+        project, Request(name, path, kind, task, clips, labels | dict.fromkeys(skip), given)
+    )
+    _show(name, survey)
+    if not dry_run:
+        survey.save(project)
+        say(f"Added sources.{name} to params.yaml. Next: dvc repro")
+
+
+def _show(name: str, survey: "Survey") -> None:
+    samples, cost = survey.samples, survey.estimate
+    people = {(sample.label, sample.person) for sample in samples if sample.person}
+    people_by_label = Counter(label for label, _ in people)
+    rows = []
+    for label, count in Counter(sample.label for sample in samples).items():
+        target = survey.labels[label]
+        meaning = f"{target} (unmapped, so added to the task)" if target in survey.new_labels else target
+        rows.append((label, f"{count:,}", people_by_label[label] or "", meaning or "(skipped)"))
+    notes = [f"Paths are read as {survey.entry['pattern']}"] if "pattern" in survey.entry else []
+    if faulty := [sample for sample in samples if sample.problem]:
+        notes.append(f"{len(faulty):,} will be quarantined, such as {faulty[0].path}: {faulty[0].problem}")
+    if survey.strays:
+        notes.append(f"{survey.strays:,} picture or video files are outside the layout, and will not be read")
+    duration = f"{cost.seconds / 60:.0f} min" if cost.seconds > 90 else f"{max(cost.seconds, 1):.0f} s"
+    notes.append(f"Ingest will take about {duration} and {max(cost.cache_bytes / 1e6, 1):,.0f} MB of cache")
+    title = f"{name}: {len(samples):,} samples, {len({person for _, person in people}) or 'no'} named people"
+    print_table(title, ("Label", "Samples", "People", "Becomes"), rows, "\n".join(notes + survey.remarks))
+
+
+@click.command("cross-validate")
+@click.argument("model")
+@click.option(
+    "--folds", type=click.IntRange(2), help="Folds of groups. Without it, one person is left out at a time."
+)
+@click.option("--json", "as_json", is_flag=True)
+def cross_validate(model: str, folds: int | None, as_json: bool) -> None:
+    """Train an entry of `models` once per held-out person. Nothing is registered."""
+    import json
+
+    from gesture_models.pipeline.cross_validate import cross_validate as run
+    from gesture_models.pipeline.project import Project
+
+    results = run(Project.of(Workspace.find()), model, folds)
+    if as_json:
+        click.echo(json.dumps(results))
+        return
+    rows = [
+        (name, f"{own['samples']:,}", f"{own['accuracy']:.1%}", f"{own['macro_f1']:.1%}")
+        for name, own in [*results["folds"].items(), ("all", results["all"])]
+    ]
+    print_table(
+        model, ("Held out", "Samples", "Accuracy", "Macro-F1"), rows, f"Tested on: {results['all']['note']}."
+    )
+
+
+@click.command()
+@click.argument("video", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("label")
+@click.option("--to", "table", type=click.Path(dir_okay=False, path_type=Path), help="The table to write.")
+@click.option("--person", default="", help="Who is in the video.")
+@click.option("--mirrored", is_flag=True, help="The camera showed a mirror image.")
+def harvest(video: Path, label: str, table: Path | None, person: str, mirrored: bool) -> None:
+    """Save the landmarks of the frames of VIDEO where the finger rules see LABEL."""
+    from gesture_models.pipeline.harvest import harvest as run
+    from gesture_models.pipeline.project import Project
+
+    table, kept, frames = run(Project.of(Workspace.find()), video, label, table, person, mirrored)
+    click.echo(table)
+    say(f"Kept {kept} of {frames} frames. Next: gestures sources add NAME {table.parent} --kind keypoints")
+
+
+COMMANDS = (sources, cross_validate, harvest)

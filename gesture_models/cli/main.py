@@ -1,0 +1,72 @@
+"""The entry point. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import errno
+from typing import Any
+
+import click
+
+from gesture_models.cli import data, models, predict, workspace
+from gesture_models.console import say
+from gesture_models.errors import GestureError, TransientError
+
+_EXTRAS = {
+    "platform": {
+        *(
+            "albumentations",
+            "cronsim",
+            "networkx",
+            "dvc",
+            "great_expectations",
+            "jinja2",
+            "joblib",
+            "keras",
+            "matplotlib",
+            "onnx",
+        ),
+        *("prefect", "pyarrow", "ruamel", "scipy", "sklearn", "tensorflow", "wheel"),
+    },
+    "team": {"boto3", "prefect_ray", "psycopg2", "ray"},
+}
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except GestureError as error:
+            raise _failure(str(error), error.exit_status) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+            message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            raise _failure(message, (TransientError if is_full else GestureError).exit_status) from error
+        except ModuleNotFoundError as error:
+            package = (error.name or "").partition(".")[0]
+            for extra in (extra for extra, packages in _EXTRAS.items() if package in packages):
+                message = (
+                    f'this command needs the {extra} extra. In the project\'s clone: pip install ".[{extra}]"'
+                )
+                raise _failure(message, GestureError.exit_status) from error
+            raise
+
+
+def _failure(message: str, status: int) -> click.exceptions.Exit:
+    say(f"Error: {message}")
+    return click.exceptions.Exit(status)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="gesture-models")
+def main() -> None:
+    """Train, gate and run hand-gesture models.
+
+    MODEL is a task (its champion), task@alias, task/3, a models:/ URI or a bundle folder.
+    """
+
+
+for module in (workspace, data, predict, models):
+    for command in module.COMMANDS:
+        main.add_command(command)

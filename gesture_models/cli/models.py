@@ -1,0 +1,165 @@
+"""Reading and steering the registry."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gesture_models.console import print_table, say
+from gesture_models.errors import GestureError
+from gesture_models.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gesture_models.registry.store import TaskStore
+
+
+@contextmanager
+def _version(model: str) -> "Iterator[tuple[TaskStore, str]]":
+    from gesture_models.registry.store import TaskStore, open_registry
+    from gesture_models.runtime.lookup import Reference, not_found
+
+    reference = Reference.parse(model)
+    with open_registry(Workspace.nearest()) as (client, address):
+        store = TaskStore(client, address, reference.task)
+        version = store.aliases().get(reference.wanted, reference.wanted)
+        if version not in {str(one.version) for one in store.versions()}:
+            raise not_found(reference, address)
+        yield store, version
+
+
+@click.command()
+@click.argument("task", required=False)
+@click.option("--history", is_flag=True, help="Show every move of the champion instead.")
+@click.option("--json", "as_json", is_flag=True, help="A JSON object per line.")
+def models(task: str | None, history: bool, as_json: bool) -> None:
+    """List the registry's versions, with their aliases and verdicts."""
+    from gesture_models.registry import aliases
+    from gesture_models.registry.listing import task_stores, version_rows
+
+    found = False
+    for store in task_stores(Workspace.nearest(), task):
+        found = True
+        rows = list(map(asdict, aliases.history(store))) if history else version_rows(store)
+        if as_json:
+            for row in rows:
+                click.echo(json.dumps({"task": store.task, **row}))
+        elif history:
+            keys = ("time", "action", "before", "after", "user", "reason")
+            print_table(
+                store.name, [key.title() for key in keys], [[row[key] or "" for key in keys] for row in rows]
+            )
+        else:
+            cells = [
+                (
+                    row["version"],
+                    ", ".join(row["aliases"]),
+                    row["model"],
+                    f"{row['test_macro_f1']:.1%}",
+                    row["tested_on"],
+                    row["verdict"],
+                )
+                for row in rows
+            ]
+            print_table(
+                store.name, ("Version", "Alias", "Model", "Test F1", "Tested on", "Last verdict"), cells
+            )
+    if not found:
+        say(f"No models{f' of {task}' if task else ''} yet. `dvc repro` makes them.")
+
+
+@click.command()
+@click.argument("model")
+@click.option("--reason", default="promoted by hand", help="Kept in the history.")
+def promote(model: str, reason: str) -> None:
+    """Make MODEL, such as pose/3 or pose@challenger, the champion."""
+    from gesture_models.registry import aliases
+
+    with _version(model) as (store, version):
+        move = aliases.promote(store, version, reason)
+    click.echo(
+        f"{store.name}: version {move.after} is the champion" + f", after {move.before}" * bool(move.before)
+    )
+
+
+@click.command()
+@click.argument("task")
+@click.option("--reason", default="rolled back by hand", help="Kept in the history.")
+def rollback(task: str, reason: str) -> None:
+    """Go back to TASK's previous champion. No run promotes the withdrawn one again."""
+    from gesture_models.registry import aliases
+
+    with _version(task) as (store, _):
+        move = aliases.rollback(store, reason)
+    click.echo(f"{store.name}: version {move.after} is the champion, and {move.before} is withdrawn")
+
+
+@click.command()
+@click.argument("model")
+@click.option(
+    "--save",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Also write its params.yaml, dvc.lock and sample list.",
+)
+def provenance(model: str, save: Path | None) -> None:
+    """Print the commit, params and data that made MODEL, and its verdicts, as JSON."""
+    from gesture_models.registry.listing import provenance_of
+
+    with _version(model) as (store, version):
+        click.echo(json.dumps(provenance_of(store, version), indent=2))
+        if save:
+            with store.artifact(version, "provenance") as files:
+                shutil.copytree(files, _unused(save), dirs_exist_ok=True)
+
+
+@click.command()
+@click.argument("model")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--litert", is_flag=True, help="Also write model.tflite. Needs the platform extra.")
+def export(model: str, folder: Path, litert: bool) -> None:
+    """Write MODEL to DIR as a bundle that needs no registry."""
+    from gesture_models.runtime.bundle import Bundle
+    from gesture_models.runtime.lookup import locate
+
+    bundle, converted = Bundle.open(locate(model)[0]), None
+    _unused(folder)
+    if litert:
+        from gesture_models.registry.warm_start import stored_network
+        from gesture_models.training.litert import to_litert
+
+        with _version(model) as (store, version):
+            bundle, network = store.bundle(version), stored_network(store, version)
+        if network is None:
+            raise GestureError(f"{bundle.spec.architecture} is not a Keras network, so it has no LiteRT form")
+        converted = to_litert(*network, bundle)
+    bundle.copy_to(folder)
+    if converted:
+        (folder / "model.tflite").write_bytes(converted)
+    click.echo(folder)
+
+
+@click.command()
+@click.option(
+    "--older-than", "days", type=click.FloatRange(0), default=30, show_default=True, help="In days."
+)
+def prune(days: float) -> None:
+    """Delete old runs and their versions. Aliased versions and the latest results stay."""
+    from gesture_models.pipeline.housekeeping import prune_registry
+    from gesture_models.pipeline.project import Project
+
+    for task, (runs, versions) in prune_registry(Project.of(Workspace.find()), days).items():
+        click.echo(f"{task}: deleted {runs} runs and {versions} versions")
+
+
+def _unused(folder: Path) -> Path:
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise GestureError(f"{folder} is not an empty folder, so nothing was written")
+    return folder
+
+
+COMMANDS = (models, promote, rollback, provenance, export, prune)

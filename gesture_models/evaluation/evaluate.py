@@ -1,0 +1,86 @@
+"""Everything that is measured and shown of one bundle."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from gesture_models.dataset.cache import Cache
+from gesture_models.dataset.manifest import fingerprint, held_out, usable, write_manifest
+from gesture_models.dataset.sheets import save_samples
+from gesture_models.errors import GestureError
+from gesture_models.evaluation.metrics import summarise
+from gesture_models.evaluation.outputs import ANSWERS_FILE, CARD_FILE, METRICS_FILE, PROBES_FOLDER
+from gesture_models.evaluation.plots import plot_confusion, plot_curves
+from gesture_models.evaluation.probes import record_probes
+from gesture_models.evaluation.scoring import latencies, score, timing_files
+from gesture_models.files import write_json
+from gesture_models.pages import write_page
+from gesture_models.runtime.bundle import Bundle
+from gesture_models.runtime.recognizer import Recognizer
+
+MISTAKES_SHOWN = 18
+_READS = {
+    "picture": "pictures",
+    "clip": "clips",
+    "landmarks": "the landmarks of each hand",
+    "fingers": "each finger's curl and direction",
+    "track": "a hand's landmarks through a clip",
+}
+
+
+def evaluate(
+    bundle: Bundle,
+    history: list[dict[str, float]],
+    rows: pd.DataFrame,
+    cache: Cache,
+    roots: Mapping[str, Path],
+    source_notes: Mapping[str, Mapping[str, Any]],
+    folder: Path,
+) -> tuple[dict[str, Any], pd.DataFrame]:
+    """Returns the metrics and the answers on the test side."""
+    recognizer, spec = Recognizer(bundle), bundle.spec
+    answers = score(recognizer, pd.concat([held_out(rows, "val"), held_out(rows, "test")]), cache, roots)
+    val, test = (answers[answers["side"] == side] for side in ("val", "test"))
+    if val.empty or test.empty:
+        raise GestureError(f"the held-out data has nothing for a model that reads {_READS[spec.input.reads]}")
+    probes = record_probes(recognizer, folder / PROBES_FOLDER)
+    timed = timing_files(rows.loc[test.index], roots) or [(probe, 0.0) for probe in probes]
+    learned_from = usable(rows[rows["side"] != "test"]).groupby("source")
+    sources = {
+        str(name): {"samples": len(members), "synthetic": bool(members["synthetic"].any())}
+        | {key: source_notes[str(name)][key] for key in ("licence", "credit")}
+        for name, members in learned_from
+    }
+    tested = set(test["label"][~test["synthetic"]])
+    metrics = {
+        "data_fingerprint": fingerprint(rows),
+        "behaviour": bundle.behaviour,
+        "val": summarise(val),
+        "test": summarise(test),
+        "untested": [label for label in spec.labels if label not in tested],
+        "latency_ms": latencies([recognizer], timed)[0],
+        "size_mb": round(bundle.megabytes, 2),
+        "sources": sources,
+    }
+
+    plot_curves(history, test, folder / "curves.png")
+    plot_confusion(test, spec.labels, folder / "confusion.png", normalised=False)
+    plot_confusion(test, spec.labels, folder / "confusion_normalised.png", normalised=True)
+    mistakes = test[test["label"] != test["predicted"]]
+    # Taken in turns by answer, or missed hands, which score 1 as `none`, would fill the sheet.
+    turn = mistakes.groupby("predicted")["score"].rank(method="first", ascending=False)
+    worst = (
+        mistakes.assign(turn=turn)
+        .sort_values(["turn", "score"], ascending=[True, False])
+        .head(MISTAKES_SHOWN)
+    )
+    if len(worst):
+        captions = [f"{row.label} > {row.predicted}" for row in worst.itertuples()]
+        save_samples(folder / "mistakes.jpg", rows.loc[worst.index], captions, roots)
+    card = {"reads": _READS[spec.input.reads], "sources": sources, "has_mistakes": len(worst) > 0}
+    write_page(folder / CARD_FILE, "model_card.md", spec=spec, metrics=metrics, **card)
+    write_manifest(folder / ANSWERS_FILE, answers)
+    write_json(folder / METRICS_FILE, metrics)
+    return metrics, test

@@ -1,0 +1,37 @@
+"""Rendered inputs and a bundle's answers to them, kept to prove later that it still works.
+
+They are rendered so that no user's picture has to travel with a model.
+"""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from gesture_models.files import write_json
+from gesture_models.runtime.recognizer import Recognizer
+from gesture_models.runtime.replay import ANSWERS_FILE
+from gesture_models.synthetic.poses import render_pose
+from gesture_models.vision import depth
+from gesture_models.vision.filenames import depth_files
+
+POSES = ("open_palm", "peace")
+
+
+def record_probes(recognizer: Recognizer, folder: Path) -> list[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    spec = recognizer.bundle.spec.input
+    files = []
+    for pose in POSES:
+        picture = render_pose(pose, seed=1)
+        file = folder / f"{pose}-color.{'gif' if spec.reads_clips else 'png'}"
+        steps = range(-12, 13, 6) if spec.reads_clips else [0]
+        first, *rest = (Image.fromarray(np.roll(picture, step, axis=1)) for step in steps)
+        first.save(file, save_all=bool(rest), append_images=rest, duration=100)
+        if spec.reads_depth:
+            gray = np.asarray(first.convert("L").resize((depth.WIDTH, depth.HEIGHT)))
+            for name in depth_files(file.name) or ():
+                (gray.astype("<u2") + 400).tofile(folder / name)
+        files.append(file)
+    write_json(folder / ANSWERS_FILE, {file.name: recognizer.predict(file).scores for file in files})
+    return files

@@ -1,0 +1,73 @@
+"""A bundle's answers on raw files, through the code that apps run. Only tracking is cached."""
+
+import statistics
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from gesture_models.console import progress
+from gesture_models.dataset.cache import Cache
+from gesture_models.dataset.items import Item, items_of
+from gesture_models.dataset.manifest import landmarks_of, readable_by
+from gesture_models.files import core_count
+from gesture_models.runtime.classifier import Answer
+from gesture_models.runtime.recognizer import Recognizer
+from gesture_models.vision.features import hand_features
+from gesture_models.vision.media import DEFAULT_FPS
+
+KEPT_COLUMNS = ["source", "path", "digest", "near", "origin", "label", "side", "group", "basis", "synthetic"]
+TIMED_SAMPLES = 9
+TIMING_SECONDS = 1.5
+
+
+def score(
+    recognizer: Recognizer, rows: pd.DataFrame, cache: Cache, roots: Mapping[str, Path]
+) -> pd.DataFrame:
+    """A row for each sample that holds the kind of data the model reads. A missed hand is answered `none`."""
+    classifier, spec = recognizer.classifier, recognizer.bundle.spec
+    rows = readable_by(rows, spec.input)
+    cache = replace(cache, tracker_spec=spec.tracker)
+    has_file = rows["form"] != "landmarks"
+    items = items_of(rows[has_file], roots)
+    if spec.input.needs_hands:
+        cache.fill(items, True, [], "Tracking hands")
+
+    def answer(item: Item) -> Answer:
+        return classifier.best(classifier.answers(cache.scene(item)))
+
+    with ThreadPoolExecutor(core_count() if spec.input.reads_pixels else 1) as pool:
+        answers = list(progress(pool.map(answer, items), f"Scoring {spec.name}", len(items)))
+    if not has_file.all():
+        features = hand_features(landmarks_of(rows[~has_file]), spec.input)
+        answers += [classifier.decide(scores) for scores in classifier.run(features)]
+    return pd.concat([rows[has_file], rows[~has_file]])[KEPT_COLUMNS].assign(
+        predicted=[answer.label for answer in answers],
+        score=[answer.score for answer in answers],
+        hand=[answer.hand.handedness if answer.hand else "" for answer in answers],
+    )
+
+
+def timing_files(rows: pd.DataFrame, roots: Mapping[str, Path]) -> list[tuple[Path, float]]:
+    files = rows[rows["form"] != "landmarks"]
+    spread = files.iloc[:: max(len(files) // TIMED_SAMPLES, 1)].head(TIMED_SAMPLES)
+    return [(item.file, item.fps) for item in items_of(spread, roots)]
+
+
+def latencies(recognizers: Sequence[Recognizer], files: Sequence[tuple[Path, float]]) -> list[float]:
+    """Each model's median CPU milliseconds from file to answer, taking turns so that noise hits all alike."""
+    times: list[list[float]] = [[] for _ in recognizers]
+    for recognizer in recognizers:
+        recognizer.predict(files[0][0])
+    started = time.monotonic()
+    for done, (file, fps) in enumerate(files):
+        if done >= 3 and time.monotonic() - started > TIMING_SECONDS:
+            break
+        for recognizer, own in zip(recognizers, times, strict=True):
+            before = time.thread_time()
+            recognizer.predict(file, fps=fps or DEFAULT_FPS)
+            own.append((time.thread_time() - before) * 1000)
+    return [round(statistics.median(own), 2) for own in times]

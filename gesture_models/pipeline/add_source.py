@@ -1,0 +1,202 @@
+"""`gestures sources add`: looking at a dataset, and writing its entry into params.yaml."""
+
+import io
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedSeq
+
+from gesture_models.dataset.ingest import capped, stray_count
+from gesture_models.dataset.survey import Estimate, estimate
+from gesture_models.errors import GestureError
+from gesture_models.files import read_text, write_atomically
+from gesture_models.labels import NONE, plain
+from gesture_models.pipeline.params import parse_params
+from gesture_models.pipeline.project import Project
+from gesture_models.settings import MAX_YAML_BYTES
+from gesture_models.sources.folder import looks_like_clips, sample_paths
+from gesture_models.sources.kinds import KINDS, read_samples
+from gesture_models.sources.label_map import map_labels
+from gesture_models.sources.listing import Listing
+from gesture_models.sources.patterns import compile_pattern, guess_pattern
+from gesture_models.sources.sample import Layout, Sample
+from gesture_models.vision.views import View
+
+# Twenty of Jester's labels are `none`. At this cap they add up to about three gestures' worth.
+JESTER_NONE_CAP = 600
+FEWEST_HANDS = 0.4
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str
+    path: Path
+    kind: str
+    task: str
+    clips: bool | None = None
+    labels: dict[str, str | None] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Survey:
+    samples: list[Sample]
+    labels: dict[str, str | None]
+    new_labels: list[str]
+    strays: int
+    estimate: Estimate
+    entry: dict[str, Any]
+    remarks: list[str]
+    params_text: str
+
+    def save(self, project: Project) -> None:
+        write_atomically(project.workspace.params, self.params_text)
+
+
+def survey_source(project: Project, request: Request) -> Survey:
+    params, kind = project.params, KINDS[request.kind]
+    if request.name in params.sources:
+        raise GestureError(
+            f"{project.workspace.params}: sources.{request.name} already exists; edit it there"
+        )
+    listing = Listing.glance(request.path.resolve())
+    task = params.tasks.get(request.task)
+    stated = (task.clips if task else None, kind.clips, request.clips)
+    clips = next(one for one in (*stated, looks_like_clips(listing)) if one is not None)
+    if kind.clips not in (None, clips):
+        raise GestureError(
+            f"A {request.kind} source cannot join {request.task}, which takes {task and task.input}."
+        )
+    task_labels = task.labels if task else [NONE]
+    entry = {
+        "kind": request.kind,
+        "path": _portable(request.path, project),
+        "task": request.task,
+        **request.settings,
+    }
+    if request.kind == "folder" and not entry.get("table"):
+        known = [*task_labels, *request.labels]
+        entry.setdefault("pattern", guess_pattern(list(sample_paths(listing, clips)), known))
+        try:
+            compile_pattern(entry["pattern"])
+        except ValueError as error:
+            raise GestureError(f"--pattern: {error}") from error
+    samples = read_samples(request.kind, listing, Layout(clips, entry.get("pattern"), entry.get("table")))
+    labels, new_labels = _labels(request, samples, task_labels, is_new_task=task is None)
+    if renamed := {
+        label: target for label, target in labels.items() if target is None or plain(label) != plain(target)
+    }:
+        entry["labels"] = renamed
+    if request.kind == "jester" and NONE in labels.values():
+        entry.setdefault("cap", {NONE: JESTER_NONE_CAP})
+
+    def draft() -> tuple[str, Project]:
+        return _edited(project, request, entry, new_labels, clips, samples)
+
+    _, planned = draft()
+    source = planned.params.sources[request.name]
+    views = {
+        View.of(model.spec)
+        for model in planned.params.models_of(request.task).values()
+        if model.spec.reads_pixels
+    }
+    wanted = capped([sample for sample in samples if labels[sample.label]], source, labels)
+    cost = estimate(source, listing, wanted, planned.cache(request.task), list(views))
+    remarks = [kind.advice] if kind.advice else []
+    if cost.hand_found is not None and cost.hand_found < FEWEST_HANDS:
+        if task is None and "track_hands" not in entry:
+            entry["track_hands"] = False
+        remarks.append(
+            f"The tracker saw a hand in {cost.hand_found:.0%} of the samples tried. "
+            "Such data needs `track_hands: false` and pixel models that read the whole frame."
+        )
+    if task is None:
+        models = ", ".join(draft()[1].params.models_of(request.task))
+        remarks.append(f"{request.task} is a new task, with the models {models}.")
+    return Survey(
+        samples, labels, new_labels, stray_count(listing, samples), cost, entry, remarks, draft()[0]
+    )
+
+
+def _labels(
+    request: Request, samples: list[Sample], task_labels: list[str], is_new_task: bool
+) -> tuple[dict[str, str | None], list[str]]:
+    """Each found label's meaning, and the labels that the task gains. An unmapped label becomes a new one."""
+    found, kind = Counter(sample.label for sample in samples), KINDS[request.kind]
+    if unknown := {plain(label) for label in request.labels} - set(map(plain, found)):
+        raise GestureError(f"{request.path} has no label {min(unknown)!r}; it has {', '.join(found)}")
+    spelling = {plain(label): label for label in task_labels}
+    mapped = map_labels(found, task_labels, request.labels, kind)
+    # Jester in a task of its own keeps all its labels. Other sets' codes, such as G10, get their names.
+    names = {} if is_new_task and request.kind == "jester" else kind.labels
+    labels = {}
+    for label in found:
+        target = mapped.get(label, names.get(label, label))
+        labels[label] = target and spelling.setdefault(plain(target), target)
+    return labels, [label for label in spelling.values() if label not in task_labels]
+
+
+def _edited(
+    project: Project,
+    request: Request,
+    entry: dict[str, Any],
+    new_labels: list[str],
+    clips: bool,
+    samples: list[Sample],
+) -> tuple[str, Project]:
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width = True, 110
+    document = yaml.load(read_text(project.workspace.params, MAX_YAML_BYTES))
+    if request.task not in document["tasks"]:
+        labels = CommentedSeq([NONE])
+        labels.fa.set_flow_style()
+        _add(document["tasks"], request.task, {"input": "clips" if clips else "stills", "labels": labels})
+        tracked = entry.get("track_hands", KINDS[request.kind].trackable)
+        for name, model in _first_models(
+            clips, tracked, any(sample.form != "landmarks" for sample in samples)
+        ).items():
+            _add(
+                document["models"],
+                f"{request.task}_{name}",
+                {"task": request.task, "architecture": name, **model},
+            )
+    task = document["tasks"][request.task]
+    # Extended in place, a list that two tasks share through an anchor would change both.
+    if new_labels and task["labels"].anchor.value:
+        task["labels"] = list(task["labels"])
+    task["labels"].extend(new_labels)
+    _add(document["sources"], request.name, entry)
+    text = io.StringIO()
+    yaml.dump(document, text)
+    params = parse_params(YAML(typ="safe").load(text.getvalue()), project.workspace.params)
+    return text.getvalue(), Project(project.workspace, params)
+
+
+def _add(block: Any, name: str, value: dict[str, Any]) -> None:
+    if name in block:
+        raise GestureError(f"params.yaml already has an entry named {name}; choose another name")
+    # First in its block: a comment that heads the next block is attached to the last entry of this one.
+    block.insert(0, name, value)
+
+
+def _first_models(clips: bool, tracked: bool, has_pixels: bool) -> dict[str, dict[str, Any]]:
+    models: dict[str, dict[str, Any]] = {}
+    if tracked:
+        models["track_net" if clips else "landmark_mlp"] = {"training": {"epochs": 60}}
+    if has_pixels and clips:
+        models["motion_net"] = {}
+    elif has_pixels:
+        models["deep_cnn"] = {"input": {"size": 64, "region": "hand" if tracked else "frame"}}
+    return models
+
+
+def _portable(path: Path, project: Project) -> str:
+    """Relative inside the workspace, so that it can move."""
+    path, root = path.absolute(), project.workspace.root
+    inside = next(
+        (one for one in (path, path.resolve()) if one.is_relative_to(root) and ".." not in one.parts), None
+    )
+    return inside.relative_to(root).as_posix() if inside else str(path.resolve())

@@ -1,0 +1,43 @@
+"""Keeping what a version was made from, and clearing what nobody needs."""
+
+from pathlib import Path
+
+from gesture_models.console import say
+from gesture_models.files import read_json
+from gesture_models.pipeline.project import Project
+from gesture_models.sources.listing import Listing
+
+MOST_FILES_VERSIONED = 100_000
+
+
+def recordings(project: Project) -> list[Path]:
+    """The folders of data/raw that sources read, relative to the workspace, for DVC to version."""
+    workspace, raw = project.workspace, project.workspace.root / "data/raw"
+    folders = set()
+    for name, source in project.params.sources.items():
+        path = workspace.source_path(source.path)
+        if source.immutable or raw not in path.parents or not path.exists():
+            continue
+        folder = raw / path.relative_to(raw).parts[0]
+        if (
+            folder.is_symlink()
+            or sum(1 for _ in Listing.load(path, workspace.listing(name)).files()) > MOST_FILES_VERSIONED
+        ):
+            say(f"{name} is a link or has over {MOST_FILES_VERSIONED:,} files: only its listing is kept")
+        else:
+            folders.add(folder.relative_to(workspace.root))
+    return sorted(folders)
+
+
+def prune_registry(project: Project, older_than_days: float) -> dict[str, tuple[int, int]]:
+    """For each task, how many runs and versions were deleted."""
+    from gesture_models.registry.prune import prune
+    from gesture_models.registry.store import TaskStore, open_registry
+
+    deleted = {}
+    with open_registry(project.workspace) as (client, address):
+        for task in project.params.tasks:
+            file = project.workspace.verdicts(task)
+            latest = [verdict["run_id"] for verdict in read_json(file)["verdicts"]] if file.exists() else []
+            deleted[task] = prune(TaskStore(client, address, task), older_than_days, latest)
+    return deleted

@@ -1,0 +1,61 @@
+"""What the flows in flows/ do."""
+
+from prefect import get_run_logger
+
+from gesture_models.pipeline import announcements, graph, housekeeping
+from gesture_models.pipeline.orchestration import DVC, BusyError, Limits, Run, start_run
+
+
+def run_step(step: str, workspace: str | None, limits: Limits | None = None) -> list[str]:
+    """Returns the stages that had work to do."""
+    with start_run(workspace, limits) as run:
+        return _through(run, step)
+
+
+def retrain(workspace: str | None, limits: Limits) -> list[str]:
+    """Returns the stages that had work to do: none if nothing changed, or if another run is under way."""
+    try:
+        with start_run(workspace, limits) as run:
+            try:
+                return _retrain(run)
+            except Exception as error:
+                announcements.notify(
+                    run.project, f"Retraining failed in {run.project.workspace.root.name}", str(error)
+                )
+                raise
+    except BusyError as error:
+        get_run_logger().info(f"Skipped: {error}")
+        return []
+
+
+def _retrain(run: Run) -> list[str]:
+    project = run.project
+    run.through("scan")
+    # Before registering, so that a version's provenance holds the pointers to its recordings.
+    if folders := housekeeping.recordings(project):
+        run.here("version recordings", *DVC, "add", "--no-relink", "--", *map(str, folders))
+    worked = _through(run, "summary")
+    if not worked:
+        get_run_logger().info("Skipped: nothing has changed")
+    if graph.has_remote(project.workspace.root):
+        run.here("push", *DVC, "push")
+    if (days := project.params.schedule.prune_after_days) is not None:
+        housekeeping.prune_registry(project, days)
+    return worked
+
+
+def _through(run: Run, step: str) -> list[str]:
+    has_failed = True
+    try:
+        worked = run.through(step)
+        has_failed = False
+    finally:
+        # A run that the checks stopped is the one whose report is most wanted.
+        if has_failed or any(stage.step in ("validate", "split") for stage in run.done):
+            announcements.publish_data_reports(run.project)
+        for task in (stage.entry for stage in run.done if stage.step == "register"):
+            for verdict in announcements.publish_verdicts(run.project, task):
+                if verdict.promoted:
+                    subject = f"gesture-{task}: version {verdict.version} ({verdict.model}) is the champion"
+                    announcements.notify(run.project, subject, "\n".join([subject, *verdict.reasons]))
+    return worked

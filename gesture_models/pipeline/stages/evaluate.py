@@ -1,0 +1,46 @@
+"""Scores one model's bundle on raw held-out files."""
+
+from gesture_models.console import say
+from gesture_models.files import read_json, write_json
+from gesture_models.pipeline.isolation import isolated
+from gesture_models.pipeline.project import FAILURE_FILE, Project
+from gesture_models.training.outputs import BUNDLE_FOLDER, HISTORY_FILE
+
+HEADLINES = ("macro_f1", "accuracy", "false_fires", "synthetic")
+
+
+def run(project: Project, name: str) -> None:
+    workspace, task = project.workspace, project.params.models[name].task
+    folder = workspace.evaluated(task, name)
+    folder.mkdir(parents=True, exist_ok=True)
+    write_json(workspace.report(task) / f"metrics/{name}.json", {})
+    write_json(workspace.report(task) / f"confusion/{name}.json", [])
+    if (workspace.trained(task, name) / FAILURE_FILE).exists():
+        (folder / "not_trained").touch()
+    else:
+        isolated(name, lambda: _evaluate(project, name, task), folder)
+
+
+def _evaluate(project: Project, name: str, task: str) -> None:
+    from gesture_models.dataset.manifest import read_manifest
+    from gesture_models.evaluation.evaluate import evaluate
+    from gesture_models.runtime.bundle import Bundle
+
+    workspace = project.workspace
+    trained = workspace.trained(task, name)
+    metrics, answers = evaluate(
+        Bundle.open(trained / BUNDLE_FOLDER),
+        read_json(trained / HISTORY_FILE),
+        read_manifest(workspace.split(task)),
+        project.cache(task),
+        project.roots(task),
+        project.source_notes(task),
+        workspace.evaluated(task, name),
+    )
+    headlines = {side: {key: metrics[side][key] for key in HEADLINES} for side in ("val", "test")}
+    costs = {key: metrics[key] for key in ("latency_ms", "size_mb")}
+    write_json(workspace.report(task) / f"metrics/{name}.json", headlines | costs)
+    write_json(
+        workspace.report(task) / f"confusion/{name}.json", answers[["label", "predicted"]].to_dict("records")
+    )
+    say(f"{name}: test macro-F1 {metrics['test']['macro_f1']:.1%} ({metrics['test']['note']})")

@@ -1,0 +1,37 @@
+"""Reads one source into a manifest, decoding and tracking whatever the cache lacks."""
+
+from gesture_models.console import say
+from gesture_models.dataset.ingest import Ingested, ingest
+from gesture_models.dataset.manifest import write_manifest
+from gesture_models.files import write_json
+from gesture_models.pipeline.project import Project
+from gesture_models.sources.kinds import KINDS
+from gesture_models.sources.listing import Listing
+from gesture_models.vision.views import View
+
+
+def run(project: Project, name: str) -> None:
+    workspace, source = project.workspace, project.params.sources[name]
+    ingested = read(project, name)
+    write_manifest(workspace.manifest(source.task, name), ingested.rows)
+    kind = KINDS[source.kind]
+    synthetic = bool(ingested.rows["synthetic"].all())
+    licence = source.licence or ("Apache-2.0" if synthetic else kind.licence)
+    note = {"licence": licence, "credit": kind.credit, "left_out": ingested.left_out}
+    write_json(workspace.source_note(source.task, name), note)
+    counts = [f"{len(ingested.rows):,} {'synthetic ' * synthetic}samples", f"{ingested.decoded:,} decoded"]
+    say(f"{name}: " + ", ".join(counts + [f"{count:,} {why}" for why, count in ingested.left_out.items()]))
+
+
+def read(project: Project, name: str, shard: tuple[int, int] = (0, 1)) -> Ingested:
+    """Shard (i, n) takes every nth sample from the ith, which is how a cluster fills the cache."""
+    params, workspace = project.params, project.workspace
+    source = params.sources[name]
+    listing = Listing.load(workspace.source_path(source.path), workspace.listing(name))
+    # Cutting the models' views now saves a second decode. They are not outputs, so they are not deps.
+    views = {
+        View.of(model.spec) for model in params.models_of(source.task).values() if model.spec.reads_pixels
+    }
+    return ingest(
+        name, source, params.tasks[source.task], listing, project.cache(source.task), list(views), shard
+    )

@@ -1,0 +1,88 @@
+"""Logs a task's models to MLflow, gates them, and settles the champion."""
+
+import os
+import subprocess
+from dataclasses import asdict
+
+from gesture_models.console import say
+from gesture_models.dataset.manifest import fingerprint, read_manifest
+from gesture_models.errors import GestureError
+from gesture_models.evaluation.outputs import METRICS_FILE
+from gesture_models.files import read_json, write_json
+from gesture_models.pages import write_page
+from gesture_models.pipeline.project import Project
+from gesture_models.registry.candidate import Candidate, Provenance
+from gesture_models.registry.gates import load_gates
+from gesture_models.registry.register import Registration
+from gesture_models.registry.store import TaskStore, open_registry
+from gesture_models.training.outputs import RECIPE_FILE
+from gesture_models.training.recipe import Recipe
+from gesture_models.workspace import in_experiment
+
+
+def run(project: Project, task: str) -> None:
+    workspace, params = project.workspace, project.params
+    rows = read_manifest(workspace.split(task))
+    gate = load_gates(workspace.gates, params.tasks)[task]
+    if gate.target_source not in (None, *params.sources_of(task)):
+        raise GestureError(
+            f"{workspace.gates}: {task}.target_source: {task} has no source {gate.target_source!r}"
+        )
+    provenance = _provenance(project, task, fingerprint(rows))
+    candidates = _current_candidates(project, task, provenance.tags["data_fingerprint"])
+    leaderboard = workspace.report(task) / "leaderboard.html"
+    with open_registry(workspace) as (client, address):
+        store = TaskStore(client, address, task)
+        commands, cache, roots = params.tasks[task].commands, project.cache(task), project.roots(task)
+        verdicts = Registration(store, gate, provenance, commands, rows, cache, roots).run(
+            candidates, in_experiment()
+        )
+        write_page(leaderboard, "leaderboard.html", title=f"{task}: leaderboard", verdicts=verdicts)
+        for verdict in verdicts:
+            client.log_artifact(verdict.run_id, str(leaderboard))
+        champion = store.aliases().get("champion")
+    record = {"experiment": in_experiment(), "champion": champion, "verdicts": list(map(asdict, verdicts))}
+    write_json(workspace.verdicts(task), record)
+    if all(verdict.outcome == "failed" for verdict in verdicts):
+        causes = "".join(f"\n  {verdict.model}: {verdict.reasons[0]}" for verdict in verdicts)
+        raise GestureError(f"{task}: no model could be trained{causes}")
+
+
+def _current_candidates(project: Project, task: str, data_fingerprint: str) -> list[Candidate]:
+    """A run limited to some models leaves the others' results on disk, from older data or params."""
+    candidates = []
+    for name, recipe in project.params.models_of(task).items():
+        trained, evaluated = project.workspace.trained(task, name), project.workspace.evaluated(task, name)
+        if (failure := project.failure(name)) or (
+            (evaluated / METRICS_FILE).exists()
+            and (trained / RECIPE_FILE).exists()
+            and read_json(evaluated / METRICS_FILE)["data_fingerprint"] == data_fingerprint
+            and Recipe.model_validate(read_json(trained / RECIPE_FILE)).model_dump_json()
+            == recipe.model_dump_json()
+        ):
+            candidates.append(Candidate(name, recipe, trained, evaluated, failure))
+        else:
+            say(f"{name} is left out: it has not been trained on this data")
+    return candidates
+
+
+def _provenance(project: Project, task: str, data_fingerprint: str) -> Provenance:
+    workspace = project.workspace
+
+    def git(*arguments: str) -> str:
+        return subprocess.run(
+            ["git", *arguments], cwd=workspace.root, capture_output=True, text=True
+        ).stdout.strip()
+
+    commit = git("rev-parse", "--verify", "--quiet", "HEAD") or "none"
+    changed = git("status", "--porcelain", "--", "params.yaml", "dvc.yaml", "registry/gates.yaml")
+    tags = {"data_fingerprint": data_fingerprint, "git_commit": commit, "mlflow.source.git.commit": commit}
+    tags["git_dirty"] = str(bool(changed)).lower()
+    if in_experiment():
+        tags["dvc_experiment"] = os.environ["DVC_EXP_NAME"]
+    files = [workspace.params, workspace.gates, workspace.root / "dvc.lock", workspace.split(task)]
+    files += workspace.home.glob("data/raw/*.dvc")
+    settings = project.params.tasks[task].model_dump(exclude={"input"}) | {
+        "tracker": project.params.tracker.model_dump()
+    }
+    return Provenance(tags, settings, [file for file in files if file.exists()])

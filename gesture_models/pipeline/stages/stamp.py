@@ -1,0 +1,64 @@
+"""Tells DVC what it cannot see: changed code, a failure to retry, a registry that lacks our runs."""
+
+import time
+from pathlib import Path
+
+import gesture_models
+from gesture_models.files import folder_digest, read_json, value_digest, write_atomically
+from gesture_models.pipeline.project import FAILURE_FILE, Project
+from gesture_models.registry.gates import load_gates
+from gesture_models.runtime.lookup import Address
+from gesture_models.workspace import in_experiment
+
+CODE = {
+    "render": ("synthetic",),
+    "ingest": ("sources", "dataset", "vision"),
+    "validate": ("dataset", "templates"),
+    "split": ("dataset", "templates"),
+    "augment": ("dataset",),
+    "train": ("dataset", "vision", "architectures", "training"),
+    "evaluate": ("dataset", "vision", "runtime", "evaluation", "templates"),
+    "register": ("registry", "evaluation", "templates"),
+}
+
+
+def run(project: Project) -> None:
+    workspace, params = project.workspace, project.params
+    load_gates(workspace.gates, params.tasks)
+    # A dependency of `scan`, even when there is no starter data.
+    workspace.starter.mkdir(parents=True, exist_ok=True)
+    package = Path(gesture_models.__file__).parent
+    digests = {part: folder_digest(package / part) for part in set().union(*CODE.values())}
+    shared = folder_digest(package, "*.py")
+    for stage, parts in CODE.items():
+        own = folder_digest(package / "pipeline/stages", f"{stage}.py")
+        _write(
+            workspace.stamps / "code" / stage, value_digest(shared, own, [digests[part] for part in parts])
+        )
+    for name, model in params.models.items():
+        for stage, folder in (("train", workspace.trained), ("evaluate", workspace.evaluated)):
+            _ask_again(workspace.stamps / stage / name, (folder(model.task, name) / FAILURE_FILE).exists())
+    for task in params.tasks:
+        _ask_again(workspace.stamps / "register" / task, _needs_registering(project, task))
+
+
+def _needs_registering(project: Project, task: str) -> bool:
+    if not (file := project.workspace.verdicts(task)).exists():
+        return False
+    last = read_json(file)
+    if last["experiment"] and not in_experiment():
+        return True
+    return not Address.of(project.workspace).holds(
+        task, [(verdict["run_id"], verdict["version"]) for verdict in last["verdicts"]]
+    )
+
+
+def _ask_again(stamp: Path, again: bool) -> None:
+    """A stamp changes only to ask for a rerun, so the rerun's success leaves nothing stale."""
+    if again or not stamp.exists():
+        _write(stamp, str(time.time_ns()) if again else "0")
+
+
+def _write(stamp: Path, text: str) -> None:
+    if not stamp.exists() or stamp.read_text() != text:
+        write_atomically(stamp, text)

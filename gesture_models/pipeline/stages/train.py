@@ -1,0 +1,58 @@
+"""Trains one model and exports its bundle."""
+
+import os
+import shutil
+import time
+from typing import TYPE_CHECKING
+
+from gesture_models.console import say
+from gesture_models.files import read_json, write_json
+from gesture_models.pipeline.isolation import isolated
+from gesture_models.pipeline.project import Project
+from gesture_models.training.outputs import HISTORY_FILE
+
+if TYPE_CHECKING:
+    from gesture_models.training.train import TaskData
+
+# Set by a flow for one run. They change how far training gets, not what is stale.
+SECONDS_VARIABLE = "GESTURES_TRAINING_SECONDS"
+WARM_START_VARIABLE = "GESTURES_WARM_START"
+
+
+def run(project: Project, name: str) -> None:
+    task = project.params.models[name].task
+    folder = project.workspace.trained(task, name)
+    # DVC clears it too, but not on a Ray worker.
+    shutil.rmtree(folder, ignore_errors=True)
+    isolated(name, lambda: _train(project, name), folder)
+    history = read_json(folder / HISTORY_FILE) if (folder / HISTORY_FILE).exists() else []
+    write_json(project.workspace.report(task) / f"curves/{name}.json", history)
+
+
+def task_data(project: Project, task: str) -> "TaskData":
+    from gesture_models.dataset.manifest import read_manifest
+    from gesture_models.dataset.settings import Augmentation
+    from gesture_models.training.train import TaskData
+
+    rows = read_manifest(project.workspace.split(task))
+    plan = read_json(project.workspace.augmentation(task))
+    augmentation = Augmentation(**plan["settings"])
+    return TaskData(rows, project.cache(task), project.roots(task), plan["mirrored_labels"], augmentation)
+
+
+def _train(project: Project, name: str) -> None:
+    from gesture_models.training.train import Shortcuts, model_labels, train
+
+    started = time.time()
+    recipe = project.params.models[name]
+    data = task_data(project, recipe.task)
+    seconds = os.environ.get(SECONDS_VARIABLE)
+    start = None
+    if os.environ.get(WARM_START_VARIABLE):
+        from gesture_models.registry.warm_start import champions_weights
+
+        if start := champions_weights(project.workspace, recipe, model_labels(data)):
+            say(f"{name}: starting from the champion's weights")
+    shortcuts = Shortcuts(started + float(seconds) if seconds else None, *(start or ()))
+    train(name, recipe, data, project.workspace.trained(recipe.task, name), shortcuts)
+    say(f"{name}: trained in {time.time() - started:.0f} s")

@@ -1,0 +1,44 @@
+"""Screens a task's samples, and stops the run if a source is past a limit."""
+
+import pandas as pd
+
+from gesture_models.console import say
+from gesture_models.dataset import drift
+from gesture_models.dataset.checks import sample_suites
+from gesture_models.dataset.manifest import read_manifest, usable, write_manifest
+from gesture_models.dataset.report import sample_tables
+from gesture_models.dataset.screening import FLAGS, screen
+from gesture_models.files import read_json
+from gesture_models.pipeline.checking import check
+from gesture_models.pipeline.project import Project
+from gesture_models.runtime.embedded import MODEL_PREFIX
+from gesture_models.runtime.lookup import Address, ModelNotFoundError, Reference, fetch
+
+
+def run(project: Project, task: str) -> None:
+    workspace, sources = project.workspace, project.params.sources_of(task)
+    rows = screen(pd.concat(read_manifest(workspace.manifest(task, name)) for name in sources))
+    moved = drift.drift(drift.profile(usable(rows)), _champions_profile(project, task))
+    left_out = {name: note["left_out"] for name, note in project.source_notes(task).items()}
+    flags = [flag for flag in FLAGS if flag != "crossing"]
+    check(
+        project,
+        task,
+        "data",
+        rows,
+        sample_suites(rows, sources, moved),
+        flags,
+        sample_tables(rows, left_out, moved),
+    )
+    write_manifest(workspace.validated(task), rows)
+    kept = len(usable(rows))
+    say(f"{task}: {kept:,} usable, {len(rows) - kept:,} quarantined. See reports/{task}/data/index.html")
+
+
+def _champions_profile(project: Project, task: str) -> drift.Profile:
+    try:
+        bundle, _ = fetch(Reference(MODEL_PREFIX + task, "champion"), Address.of(project.workspace))
+    except ModelNotFoundError:
+        return {}
+    file = bundle / drift.PROFILE_FILE
+    return dict(read_json(file)) if file.exists() else {}

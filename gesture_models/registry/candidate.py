@@ -1,0 +1,101 @@
+"""A trained and evaluated model on its way into MLflow."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from gesture_models.dataset.manifest import read_manifest
+from gesture_models.evaluation.outputs import ANSWERS_FILE, METRICS_FILE
+from gesture_models.files import read_json, value_digest
+from gesture_models.registry.contest import Entrant
+from gesture_models.registry.store import TaskStore
+from gesture_models.runtime.bundle import Bundle
+from gesture_models.training.outputs import BUNDLE_FOLDER, HISTORY_FILE, SEEN_FILE
+from gesture_models.training.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What made this run's models."""
+
+    tags: dict[str, str]
+    params: dict[str, Any]
+    files: list[Path]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    recipe: Recipe
+    trained: Path
+    evaluated: Path
+    failure: str = ""
+
+    @cached_property
+    def bundle(self) -> Bundle:
+        return Bundle.open(self.trained / BUNDLE_FOLDER)
+
+    @cached_property
+    def metrics(self) -> dict[str, Any]:
+        return dict(read_json(self.evaluated / METRICS_FILE))
+
+    @cached_property
+    def entrant(self) -> Entrant:
+        return Entrant(
+            read_manifest(self.evaluated / ANSWERS_FILE),
+            read_manifest(self.trained / SEEN_FILE),
+            self.bundle.spec.labels,
+            self.bundle.spec.input.reads_pixels,
+            self.metrics["latency_ms"],
+            self.metrics["size_mb"],
+        )
+
+    def log(self, store: TaskStore, provenance: Provenance) -> str:
+        settled = {"input": self.recipe.spec.model_dump(), "options": self.recipe.typed_options.model_dump()}
+        params = _flattened(self.recipe.model_dump() | settled | provenance.params)
+        outcome = self.failure or (self.metrics["behaviour"], self.metrics["sources"])
+        key = value_digest(self.name, params, provenance.tags["data_fingerprint"], outcome)
+        tags = provenance.tags | {"model": self.name, "architecture": self.recipe.architecture}
+        if self.failure:
+            return store.log_run(
+                key, self.name, params, [], tags, {"provenance": provenance.files}, failed=True
+            )
+        artifacts = {
+            "evaluation": [self.evaluated],
+            "training": [path for path in self.trained.iterdir() if path.is_file()],
+            "provenance": provenance.files,
+        }
+        tags |= {"tested_on": self.metrics["test"]["note"]}
+        return store.log_run(key, self.name, params, self._mlflow_metrics(), tags, artifacts)
+
+    def _mlflow_metrics(self) -> list[tuple[str, float, int]]:
+        figures = {key: self.metrics[key] for key in ("latency_ms", "size_mb")}
+        for side in ("val", "test"):
+            for key in ("accuracy", "macro_f1", "false_fires", "calibration_error", "samples"):
+                figures[f"{side}_{key}"] = self.metrics[side][key]
+        for part, prefix in (("by_label", "recall"), ("by_source", "source"), ("by_hand", "hand")):
+            for name, own in self.metrics["test"][part].items():
+                figures[f"test_{prefix}/{_key(name)}"] = own["accuracy"]
+        curves = [
+            (f"epoch/{key}", value, int(row["epoch"]))
+            for row in read_json(self.trained / HISTORY_FILE)
+            for key, value in row.items()
+            if key != "epoch"
+        ]
+        return [(key, value, 0) for key, value in figures.items() if value is not None] + curves
+
+
+def _key(text: object) -> str:
+    """MLflow allows few characters in a name, and labels may hold any."""
+    plain = re.sub(r"[^A-Za-z0-9_ -]", "_", str(text))
+    return plain if plain == str(text) else f"{plain}_{value_digest(text)[:4]}"
+
+
+def _flattened(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        nests = isinstance(value, dict) and not prefix
+        flat |= _flattened(value, f"{_key(key)}.") if nests else {prefix + _key(key): value}
+    return flat

@@ -1,0 +1,162 @@
+"""Whether a challenger should replace the champion, from their answers to the same test samples."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gesture_models.evaluation.metrics import macro_f1
+from gesture_models.registry.gates import Gate
+
+# With fewer groups than this, no result could reach 5%, so each group's labels count apart.
+FEWEST_GROUPS = 8
+SIGN_FLIPS = 4000
+# A fall of one or two samples in a small class is noise. Among many classes, one always has some.
+REGRESSION_SIGMAS = 2.0
+SAME_COST = 1.25
+
+
+@dataclass(frozen=True)
+class Entrant:
+    answers: pd.DataFrame
+    seen: pd.DataFrame
+    labels: list[str]
+    reads_pixels: bool
+    latency_ms: float
+    size_mb: float
+
+
+@dataclass(frozen=True)
+class Result:
+    wins: bool
+    reasons: list[str]
+    numbers: dict[str, Any] = field(default_factory=dict)
+
+
+def pick(candidates: dict[str, Entrant], gate: Gate) -> list[str]:
+    """Best first, by macro-F1 on the validation samples that all of them can read."""
+    val = {
+        name: _indexed(entrant.answers[entrant.answers["side"] == "val"])
+        for name, entrant in candidates.items()
+    }
+    shared = set.intersection(*(set(answers.index) for answers in val.values()))
+
+    def standing(name: str) -> tuple[float, float]:
+        answers = val[name][val[name].index.isin(shared)] if shared else val[name]
+        return macro_f1(answers) - _handicap(candidates[name], answers, gate), -candidates[name].size_mb
+
+    return sorted(candidates, key=standing, reverse=True)
+
+
+def contest(challenger: Entrant, champion: Entrant, gate: Gate) -> Result:
+    if dropped := [
+        label for label in champion.labels if label not in (*challenger.labels, *gate.allow_dropping)
+    ]:
+        return Result(
+            False, [f"drops {', '.join(dropped)}, which apps may rely on: use `gestures promote` to agree"]
+        )
+    pairs = _fair_pairs(challenger, champion)
+    if pairs.empty:
+        return Result(False, ["no test sample is new to both models: use `gestures promote` to decide"])
+
+    overall = _paired_test(pairs)
+    by_source = {str(name): _paired_test(members) for name, members in pairs.groupby("source")}
+    numbers = {"overall": overall, "by_source": by_source}
+    numbers |= {"latency_ms": {"challenger": challenger.latency_ms, "champion": champion.latency_ms}}
+    change = _in_words(overall)
+    if regressions := _regressions(pairs, gate):
+        return Result(False, [change, *regressions], numbers)
+
+    gain = overall["challenger"] - overall["champion"]
+    if (
+        gain <= (handicap := _handicap(challenger, pairs, gate) - _handicap(champion, pairs, gate))
+        and handicap > 0
+    ):
+        return Result(
+            False, [f"{change}, on renders: too close to trust a pixel model on real hands"], numbers
+        )
+    if overall["p_better"] <= gate.significance:
+        return Result(True, [f"better: {change}"], numbers)
+    if overall["p_worse"] <= gate.significance:
+        return Result(False, [f"worse: {change}"], numbers)
+
+    targets = [name for name in by_source if gate.target_source in (None, name)]
+    for name in targets:
+        # Each source tried is another chance of a fluke, so they share the level.
+        if (own := by_source[name])["p_better"] <= gate.significance / len(targets):
+            there = _in_words(own)
+            return Result(True, [f"better on {name}: {there}, and no worse elsewhere"], numbers)
+    if added := [label for label in challenger.labels if label not in champion.labels]:
+        return Result(True, [f"adds {', '.join(added)}, and is no worse: {change}"], numbers)
+    savings = (
+        champion.latency_ms / max(challenger.latency_ms, 0.01),
+        champion.size_mb / max(challenger.size_mb, 0.01),
+    )
+    if gain >= 0 and handicap >= 0 and max(savings) >= gate.cheaper_by and min(savings) >= 1 / SAME_COST:
+        return Result(True, [f"{max(savings):.1f} times cheaper, and no worse: {change}"], numbers)
+    return Result(False, [f"a tie: {change}"], numbers)
+
+
+def _handicap(entrant: Entrant, answers: pd.DataFrame, gate: Gate) -> float:
+    """Landmarks carry over from renders to real hands. Pixels do not."""
+    return gate.synthetic_margin if entrant.reads_pixels and answers["synthetic"].all() else 0
+
+
+def _indexed(answers: pd.DataFrame) -> pd.DataFrame:
+    return answers.set_index(answers["source"] + "/" + answers["path"])
+
+
+def _fair_pairs(challenger: Entrant, champion: Entrant) -> pd.DataFrame:
+    """The test samples that both answered and neither has seen, even as a copy or by another take."""
+    new, old = (_indexed(one.answers[one.answers["side"] == "test"]) for one in (challenger, champion))
+    pairs = new.join(old["predicted"].rename("before"), how="inner")
+    seen = pd.concat([challenger.seen, champion.seen])
+    digests = set(seen["digest"])
+    copied = [
+        not digests.isdisjoint([own, *near.split()])
+        for own, near in zip(pairs["digest"], pairs["near"], strict=True)
+    ]
+    related = pairs["group"].isin(seen["group"]) | pairs["origin"].isin(set(seen["origin"]) - {""})
+    pairs = pairs[~(related | np.array(copied, bool))]
+    return pairs.assign(new=pairs["predicted"] == pairs["label"], old=pairs["before"] == pairs["label"])
+
+
+def _paired_test(pairs: pd.DataFrame) -> dict[str, Any]:
+    """Mean recall of both, and the chance of such a gap if each group were as likely to favour either."""
+    weights = 1 / pairs.groupby("label")["label"].transform("size") / pairs["label"].nunique()
+    gains = (pairs["new"].astype(int) - pairs["old"]) * weights
+    has_groups = pairs["group"].nunique() >= FEWEST_GROUPS
+    units = (
+        gains.groupby([pairs["group"]] if has_groups else [pairs["group"], pairs["label"]]).sum().to_numpy()
+    )
+    units = units[np.abs(units) > 1e-12]
+    rng = np.random.default_rng(0)
+    chance = np.array([rng.choice((-1.0, 1.0), len(units)) @ units for _ in range(SIGN_FLIPS)])
+    return {
+        "samples": len(pairs),
+        "units": "group" if has_groups else "group and label, for want of groups",
+        "challenger": round(float(pairs["new"] @ weights), 4),
+        "champion": round(float(pairs["old"] @ weights), 4),
+        "p_better": float((chance >= units.sum() - 1e-12).mean()),
+        "p_worse": float((chance <= units.sum() + 1e-12).mean()),
+    }
+
+
+def _in_words(test: dict[str, Any]) -> str:
+    recalls = f"mean recall {test['challenger']:.1%} against the champion's {test['champion']:.1%}"
+    return f"{recalls} (p = {min(test['p_better'], test['p_worse']):.3f}, by {test['units']})"
+
+
+def _regressions(pairs: pd.DataFrame, gate: Gate) -> list[str]:
+    found = []
+    for column in ("label", "source"):
+        for name, members in pairs.groupby(column):
+            lost, won = (members["old"] & ~members["new"]).sum(), (members["new"] & ~members["old"]).sum()
+            fall = (lost - won) / len(members)
+            if fall > gate.regression_margin and (
+                fall >= 0.5 or lost - won >= REGRESSION_SIGMAS * (lost + won) ** 0.5
+            ):
+                new, old = members["new"].mean(), members["old"].mean()
+                found.append(f"regresses on the {column} {name}: {new:.0%} against {old:.0%}")
+    return found

@@ -1,0 +1,160 @@
+"""Logging a task's candidates, making versions of those that pass, and deciding on the champion.
+
+Every step looks for its own earlier result first, so the whole is safe to repeat.
+"""
+
+import json
+import tempfile
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pandas as pd
+
+from gesture_models.dataset.cache import Cache
+from gesture_models.dataset.manifest import held_out, read_manifest, readable_by
+from gesture_models.evaluation.outputs import PROBES_FOLDER
+from gesture_models.evaluation.scoring import latencies, score, timing_files
+from gesture_models.files import value_digest
+from gesture_models.registry import aliases
+from gesture_models.registry.candidate import Candidate, Provenance
+from gesture_models.registry.contest import Entrant, Result, contest, pick
+from gesture_models.registry.gates import Gate, shortfalls
+from gesture_models.registry.packaging import save_model
+from gesture_models.registry.store import TaskStore
+from gesture_models.registry.verdict import Verdict
+from gesture_models.runtime.bundle import BundleError
+from gesture_models.runtime.recognizer import Recognizer
+from gesture_models.training.outputs import SEEN_FILE
+
+
+@dataclass(frozen=True)
+class Registration:
+    store: TaskStore
+    gate: Gate
+    provenance: Provenance
+    commands: Mapping[str, str]
+    rows: pd.DataFrame
+    cache: Cache
+    roots: Mapping[str, Path]
+
+    def run(self, candidates: list[Candidate], is_experiment: bool) -> list[Verdict]:
+        verdicts = {candidate.name: self._against_floors(candidate) for candidate in candidates}
+        passed = {one.name: one for one in candidates if verdicts[one.name].outcome == "passed"}
+        ranked = pick({name: one.entrant for name, one in passed.items()}, self.gate) if passed else []
+        if is_experiment:
+            for name in ranked:
+                verdicts[name].reasons.append("an experiment makes no version")
+        else:
+            for name in ranked:
+                verdicts[name].version = self._version_of(passed[name], verdicts[name].run_id)
+            self._settle_aliases([(passed[name], verdicts[name]) for name in ranked])
+        for verdict in verdicts.values():
+            self._record(verdict)
+        rest = sorted(set(verdicts) - set(ranked), key=lambda name: -_validation_score(verdicts[name]))
+        return [verdicts[name] for name in (*ranked, *rest)]
+
+    def _against_floors(self, candidate: Candidate) -> Verdict:
+        run_id = candidate.log(self.store, self.provenance)
+        if candidate.failure:
+            return Verdict(candidate.name, "failed", [candidate.failure], run_id=run_id)
+        reasons = shortfalls(candidate.metrics, self.gate)
+        try:
+            if candidate.bundle.behaviour != candidate.metrics["behaviour"]:
+                reasons.append("its bundle is not the one that was evaluated")
+        except BundleError as error:
+            reasons.append(str(error))
+        return Verdict(
+            candidate.name, "refused" if reasons else "passed", reasons, candidate.metrics, run_id=run_id
+        )
+
+    def _version_of(self, candidate: Candidate, run_id: str) -> str:
+        spec, metrics = candidate.bundle.spec, candidate.metrics
+        commands = {label: self.commands[label] for label in spec.labels if label in self.commands}
+        identity = value_digest(candidate.bundle.behaviour, commands)
+        for version in self.store.versions():
+            if version.tags.get("identity") == identity:
+                return str(version.version)
+        tags = {
+            "identity": identity,
+            "behaviour": candidate.bundle.behaviour,
+            "model": candidate.name,
+            "licences": json.dumps({name: source["licence"] for name, source in metrics["sources"].items()}),
+            "test_macro_f1": str(metrics["test"]["macro_f1"]),
+            "tested_on": metrics["test"]["note"],
+        }
+        probe = min((candidate.evaluated / PROBES_FOLDER).glob("*-color.*"))
+        with tempfile.TemporaryDirectory() as staging:
+            bundle = candidate.bundle.copy_to(Path(staging) / "bundle").amended(commands=commands)
+            save_model(
+                bundle, None if spec.input.reads_depth else probe.read_bytes(), Path(staging) / "model"
+            )
+            return self.store.add_version(run_id, Path(staging) / "model", self.provenance.tags | tags)
+
+    def _settle_aliases(self, ranked: list[tuple[Candidate, Verdict]]) -> None:
+        """Only the best on validation data meets the champion: more tries would mine the test."""
+        withdrawn = aliases.withdrawn(self.store)
+        contested = has_challenger = False
+        for candidate, verdict in ranked:
+            assert verdict.version
+            champion = self.store.aliases().get("champion")
+            try:
+                if verdict.version == champion:
+                    verdict.outcome = "champion"
+                elif candidate.bundle.behaviour in withdrawn:
+                    verdict.reasons.append("was rolled back, so only `gestures promote` can bring it back")
+                    continue
+                elif not contested:
+                    self._challenge(candidate, verdict, champion)
+                if verdict.outcome == "passed" and not has_challenger:
+                    aliases.name_challenger(self.store, verdict.version)
+                    verdict.outcome, has_challenger = "challenger", True
+                contested = True
+            except BundleError as error:
+                verdict.outcome, verdict.reasons = "refused", [str(error)]
+
+    def _challenge(self, candidate: Candidate, verdict: Verdict, champion: str | None) -> None:
+        result = (
+            self._contest(candidate, champion) if champion else Result(True, ["the first to pass the gate"])
+        )
+        verdict.reasons, verdict.contest = result.reasons, result.numbers
+        if result.wins and verdict.version:
+            aliases.promote(self.store, verdict.version, "; ".join(result.reasons))
+            verdict.outcome, verdict.promoted = "champion", True
+
+    def _contest(self, candidate: Candidate, champion: str) -> Result:
+        try:
+            reigning = Recognizer(self.store.bundle(champion))
+        except BundleError as error:
+            return Result(True, [f"the champion no longer loads: {error}"])
+        if reigning.bundle.behaviour == candidate.bundle.behaviour:
+            return Result(True, ["the same model, with new commands"])
+        test = held_out(self.rows, "test")
+        answers = score(reigning, test, self.cache, self.roots)
+        both = test.loc[answers.index]
+        both = readable_by(both, candidate.bundle.spec.input)
+        files = timing_files(both, self.roots)
+        own_ms, its_ms = latencies([Recognizer(candidate.bundle), reigning], files) if files else (1.0, 1.0)
+        spec = reigning.bundle.spec
+        with self.store.artifact(champion, f"training/{SEEN_FILE}") as seen:
+            costs = (its_ms, reigning.bundle.megabytes)
+            entrant = Entrant(answers, read_manifest(seen), spec.labels, spec.input.reads_pixels, *costs)
+        return contest(replace(candidate.entrant, latency_ms=own_ms), entrant, self.gate)
+
+    def _record(self, verdict: Verdict) -> None:
+        client = self.store.client
+        if verdict.outcome == "champion" and not verdict.reasons:
+            # The verdict that crowned it stands, with its numbers.
+            verdict.reasons = ["stays the champion"]
+            return
+        text = "; ".join([verdict.outcome, *verdict.reasons])[:4000]
+        client.set_tag(verdict.run_id, "verdict", text)
+        record = asdict(verdict) | {"gate": self.gate.model_dump()}
+        client.log_dict(verdict.run_id, record, f"verdicts/{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}.json")
+        if verdict.version:
+            client.set_model_version_tag(self.store.name, verdict.version, "verdict", text)
+
+
+def _validation_score(verdict: Verdict) -> float:
+    return float(verdict.metrics["val"]["macro_f1"]) if verdict.metrics else -1

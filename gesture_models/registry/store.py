@@ -1,0 +1,145 @@
+"""One task's runs and versions in MLflow."""
+
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from mlflow import MlflowClient
+from mlflow.entities import Metric, Param, Run, ViewType
+from mlflow.entities.model_registry import ModelVersion, RegisteredModel
+from mlflow.exceptions import MlflowException
+from mlflow.store.db.utils import _initialize_tables, create_sqlalchemy_engine
+
+from gesture_models.console import say
+from gesture_models.runtime.bundle import Bundle
+from gesture_models.runtime.embedded import MODEL_PREFIX, EmbeddedStore
+from gesture_models.runtime.lookup import Address, Reference, fetch
+from gesture_models.workspace import Workspace
+
+
+@contextmanager
+def open_registry(workspace: Workspace | None) -> Iterator[tuple[MlflowClient, Address]]:
+    """Held by one process of a workspace at a time, so that no two decide on the same champion."""
+    address = Address.of(workspace)
+    folder = address.embedded.folder if address.embedded else workspace.registry if workspace else None
+    with FileLock(folder / ".lock" if folder else Path(tempfile.gettempdir()) / "gesture-models.lock"):
+        if address.embedded:
+            _prepare(address.embedded)
+        with address.errors_explained():
+            yield address.client(), address
+
+
+def _prepare(store: EmbeddedStore) -> None:
+    if not store.database.exists():
+        say(f"Creating the registry in {store.folder}")
+        # MLflow cannot open a store whose migrations were cut short, so it is built aside.
+        with tempfile.TemporaryDirectory(dir=store.folder, prefix=".") as staging:
+            staged = EmbeddedStore(Path(staging))
+            engine = create_sqlalchemy_engine(staged.uri)
+            _initialize_tables(engine)
+            engine.dispose()
+            staged.database.replace(store.database)
+    store.relocate()
+
+
+class TaskStore:
+    def __init__(self, client: MlflowClient, address: Address, task: str) -> None:
+        self.client = client
+        self.address = address
+        self.task = task
+        self.name = MODEL_PREFIX + task
+
+    @cached_property
+    def experiment_id(self) -> str:
+        if (experiment := self.client.get_experiment_by_name(self.name)) is None:
+            location = f"{self.address.embedded.artifacts}/{self.task}" if self.address.embedded else None
+            return str(self.client.create_experiment(self.name, location))
+        if experiment.lifecycle_stage == "deleted":
+            self.client.restore_experiment(experiment.experiment_id)
+        return str(experiment.experiment_id)
+
+    def runs(self, filter_string: str = "") -> list[Run]:
+        """Newest first."""
+        found = page = self.client.search_runs([self.experiment_id], filter_string, ViewType.ACTIVE_ONLY)
+        while page.token:
+            page = self.client.search_runs([self.experiment_id], filter_string, page_token=page.token)
+            found.extend(page)
+        return list(found)
+
+    def log_run(
+        self,
+        key: str,
+        name: str,
+        params: Mapping[str, Any],
+        metrics: list[tuple[str, float, int]],
+        tags: Mapping[str, str],
+        artifacts: Mapping[str, list[Path]],
+        failed: bool = False,
+    ) -> str:
+        """The run for `key`: the one logged before if that was finished, else a new one."""
+        for run in self.runs(f"tags.candidate = '{key}'"):
+            if run.info.status != "RUNNING":
+                return str(run.info.run_id)
+            self.client.delete_run(run.info.run_id)
+        run_id = self.client.create_run(
+            self.experiment_id, tags={**tags, "candidate": key}, run_name=name
+        ).info.run_id
+        now = int(time.time() * 1000)
+        self.client.log_batch(
+            run_id,
+            [Metric(metric, value, now, step) for metric, value, step in metrics],
+            [Param(param, str(value)[:6000]) for param, value in params.items()],
+        )
+        for folder, paths in artifacts.items():
+            for path in paths:
+                log = self.client.log_artifacts if path.is_dir() else self.client.log_artifact
+                log(run_id, str(path), folder)
+        self.client.set_terminated(run_id, "FAILED" if failed else "FINISHED")
+        return str(run_id)
+
+    def model(self) -> RegisteredModel | None:
+        try:
+            return self.client.get_registered_model(self.name)
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+                raise
+            return None
+
+    def aliases(self) -> dict[str, str]:
+        model = self.model()
+        return {alias: str(version) for alias, version in model.aliases.items()} if model else {}
+
+    def versions(self) -> list[ModelVersion]:
+        """Oldest first."""
+        query = f"name = '{self.name}'"
+        found = page = self.client.search_model_versions(query)
+        while page.token:
+            page = self.client.search_model_versions(query, page_token=page.token)
+            found.extend(page)
+        return sorted(found, key=lambda version: int(version.version))
+
+    def version(self, number: str) -> ModelVersion:
+        return self.client.get_model_version(self.name, number)
+
+    def add_version(self, run_id: str, model_folder: Path, tags: Mapping[str, str]) -> str:
+        if self.model() is None:
+            self.client.create_registered_model(
+                self.name, description=f"Hand gestures of the task {self.task}."
+            )
+        # The files go first: a version must never name a model that is not all there.
+        self.client.log_artifacts(run_id, str(model_folder), "model")
+        source = f"{self.client.get_run(run_id).info.artifact_uri}/model"
+        return str(self.client.create_model_version(self.name, source, run_id, dict(tags)).version)
+
+    def bundle(self, version: str) -> Bundle:
+        return Bundle.open(fetch(Reference(self.name, version), self.address)[0])
+
+    @contextmanager
+    def artifact(self, version: str, path: str) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory() as folder:
+            yield Path(self.client.download_artifacts(str(self.version(version).run_id), path, folder))

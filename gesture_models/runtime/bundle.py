@@ -1,0 +1,90 @@
+"""A bundle: one model as plain data. bundle.json describes it, and holds a hash of every other file."""
+
+import json
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from gesture_models.errors import GestureError
+from gesture_models.files import file_digest, value_digest, write_atomically
+from gesture_models.settings import Settings, explain
+from gesture_models.vision.specs import InputSpec, TrackerSpec
+
+FORMAT_VERSION = 1
+SPEC_FILE = "bundle.json"
+MODEL_FILE = "model.onnx"
+NETWORKS_FOLDER = "hand_networks"
+
+
+class BundleError(GestureError):
+    """The bundle itself is at fault, not the way to it."""
+
+
+class BundleSpec(Settings):
+    format_version: int = FORMAT_VERSION
+    task: str
+    name: str
+    architecture: str
+    labels: list[str]
+    input: InputSpec
+    tracker: TrackerSpec = TrackerSpec()
+    thresholds: dict[str, float] = {}
+    """The score below which a label gives way to `none`."""
+    commands: dict[str, str] = {}
+    files: dict[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    spec: BundleSpec
+
+    @classmethod
+    def open(cls, folder: Path) -> "Bundle":
+        spec_file = folder / SPEC_FILE
+        try:
+            stated = json.loads(spec_file.read_bytes())
+            if (version := stated["format_version"]) > FORMAT_VERSION:
+                raise GestureError(f"{spec_file}: format {version} needs a newer gesture-models")
+            spec = BundleSpec.model_validate(stated)
+            for name, digest in spec.files.items():
+                if file_digest(folder / name).hex() != digest:
+                    raise BundleError(f"{folder / name}: damaged (its hash is not the one in {SPEC_FILE})")
+        except OSError as error:
+            raise BundleError(f"{error.filename}: {error.strerror}") from error
+        except ValidationError as error:
+            raise BundleError(str(explain(error, spec_file))) from error
+        except (ValueError, KeyError, TypeError) as error:
+            raise BundleError(f"{spec_file}: not a bundle description ({error})") from error
+        return cls(folder, spec)
+
+    @classmethod
+    def write(cls, folder: Path, spec: BundleSpec, model: bytes, networks: Iterable[Path] = ()) -> "Bundle":
+        contents = {MODEL_FILE: model} | {
+            f"{NETWORKS_FOLDER}/{file.name}": file.read_bytes() for file in networks
+        }
+        for name, content in contents.items():
+            write_atomically(folder / name, content)
+        return cls(folder, spec).amended(files={name: file_digest(folder / name).hex() for name in contents})
+
+    def amended(self, **changes: object) -> "Bundle":
+        spec = self.spec.model_copy(update=changes)
+        write_atomically(self.folder / SPEC_FILE, spec.model_dump_json(indent=2) + "\n")
+        return Bundle(self.folder, spec)
+
+    def copy_to(self, folder: Path) -> "Bundle":
+        # Not the permissions: DVC may have left these files read-only.
+        shutil.copytree(self.folder, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
+        return Bundle(folder, self.spec)
+
+    @property
+    def behaviour(self) -> str:
+        """The same for two bundles that give the same labels and scores."""
+        return value_digest(self.spec.model_dump_json(exclude={"name", "commands"}))
+
+    @property
+    def megabytes(self) -> float:
+        return sum((self.folder / name).stat().st_size for name in self.spec.files) / 1e6

@@ -1,0 +1,90 @@
+"""The embedded MLflow store, read without MLflow, whose import alone takes two seconds.
+
+This is the one place that knows MLflow's schema.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from gesture_models.errors import GestureError
+
+MODEL_PREFIX = "gesture-"
+
+_LOCATIONS = (
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("logged_models", "artifact_location"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+)
+
+
+@dataclass(frozen=True)
+class EmbeddedStore:
+    folder: Path
+
+    @property
+    def database(self) -> Path:
+        return self.folder / "mlflow.db"
+
+    @property
+    def uri(self) -> str:
+        return "sqlite:///" + str(self.database).replace("%", "%25").replace("?", "%3F")
+
+    @property
+    def artifacts(self) -> str:
+        return (self.folder / "artifacts").as_uri()
+
+    def find(self, name: str, alias_or_version: str) -> tuple[Path, str] | None:
+        """The model's folder and its version number."""
+        if not self.database.exists():
+            return None
+        with self._connection() as database:
+            found = database.execute(
+                "SELECT source, version FROM model_versions WHERE name = :name "
+                "AND current_stage != 'Deleted_Internal' AND (CAST(version AS TEXT) = :wanted OR version = "
+                "(SELECT version FROM registered_model_aliases WHERE name = :name AND alias = :wanted))",
+                {"name": name, "wanted": alias_or_version},
+            ).fetchone()
+            if found is None:
+                return None
+            source = found[0].replace(self._stated_artifacts(database), self.artifacts, 1)
+        return Path(url2pathname(urlsplit(source).path)), str(found[1])
+
+    def has_run(self, run_id: str) -> bool:
+        if not self.database.exists():
+            return False
+        with self._connection() as database:
+            query = "SELECT 1 FROM runs WHERE run_uuid = ? AND lifecycle_stage = 'active'"
+            return database.execute(query, (run_id,)).fetchone() is not None
+
+    def relocate(self) -> None:
+        """MLflow stores absolute paths, so a moved store would fail and a copy would use the original."""
+        with self._connection() as database, database:
+            if (stated := self._stated_artifacts(database)) != self.artifacts:
+                for table, column in _LOCATIONS:
+                    database.execute(
+                        f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
+                        f"WHERE substr({column}, 1, length(:old)) = :old",
+                        {"old": stated, "new": self.artifacts},
+                    )
+
+    def _stated_artifacts(self, database: sqlite3.Connection) -> str:
+        query = (
+            "SELECT artifact_location FROM experiments WHERE name LIKE ? AND artifact_location LIKE 'file:%'"
+        )
+        found = database.execute(query, (f"{MODEL_PREFIX}%",)).fetchone()
+        return str(found[0].rpartition("/")[0]) if found else self.artifacts
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.database, timeout=60)) as database:
+                yield database
+        except sqlite3.DatabaseError as error:
+            raise GestureError(f"{self.database}: {error}") from error

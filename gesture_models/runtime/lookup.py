@@ -1,0 +1,179 @@
+"""From a model's name to its bundle on this machine. Nothing here writes to a registry."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gesture_models.errors import GestureError, TransientError
+from gesture_models.files import value_digest
+from gesture_models.runtime.bundle import SPEC_FILE, Bundle
+from gesture_models.runtime.embedded import MODEL_PREFIX, EmbeddedStore
+from gesture_models.workspace import Workspace
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+BUNDLE_IN_MODEL = "data/bundle"
+
+_REFERENCE = re.compile(
+    r"(?P<uri>models:/)?(?P<name>[\w.-]+)(?:@(?P<alias>[\w-]+)|/(?P<version>\d+|latest))?"
+)
+
+
+class ModelNotFoundError(GestureError):
+    """The registry answered, and has no such model."""
+
+
+class RegistryDownError(TransientError):
+    """The registry did not answer, or refused."""
+
+
+@dataclass(frozen=True)
+class Reference:
+    name: str
+    wanted: str
+    """An alias, or a version number."""
+
+    @classmethod
+    def parse(cls, text: str) -> "Reference":
+        if not (match := _REFERENCE.fullmatch(text)) or match["version"] == "latest":
+            raise GestureError(
+                f"{text}: not a bundle folder, and not a model such as pose, pose@previous, pose/3 "
+                "or models:/gesture-pose@champion"
+            )
+        name = match["name"] if match["uri"] else MODEL_PREFIX + match["name"]
+        return cls(name, match["alias"] or match["version"] or "champion")
+
+    @property
+    def task(self) -> str:
+        return self.name.removeprefix(MODEL_PREFIX)
+
+    def __str__(self) -> str:
+        return f"{self.name}{'/' if self.wanted.isdecimal() else '@'}{self.wanted}"
+
+
+@dataclass(frozen=True)
+class Address:
+    """Which registry: the one that MLFLOW_TRACKING_URI names, else the workspace's own."""
+
+    uri: str
+    embedded: EmbeddedStore | None
+
+    @classmethod
+    def of(cls, workspace: Workspace | None) -> "Address":
+        if uri := os.environ.get("MLFLOW_TRACKING_URI"):
+            database = Path(uri.removeprefix("sqlite:///")).resolve()
+            if not (uri.startswith("sqlite:///") and (database.parent / "gates.yaml").exists()):
+                return cls(uri, None)
+            store = EmbeddedStore(database.parent)
+            return cls(store.uri, store) if store.database == database else cls(uri, None)
+        if workspace is None:
+            raise GestureError("No registry: run this in a workspace, or set MLFLOW_TRACKING_URI.")
+        store = EmbeddedStore(workspace.registry)
+        return cls(store.uri, store)
+
+    def client(self) -> "MlflowClient":
+        # MLflow's default of seven retries waits over four minutes for a server that is simply off.
+        os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
+        from mlflow import MlflowClient
+
+        return MlflowClient(self.uri, os.environ.get("MLFLOW_REGISTRY_URI") or self.uri)
+
+    def holds(self, task: str, entries: list[tuple[str, str | None]]) -> bool:
+        """Whether each of these runs, and its version if it has one, is here. Unreachable counts as no."""
+        name = MODEL_PREFIX + task
+        if store := self.embedded:
+            return all(
+                store.has_run(run) and (not version or store.find(name, version)) for run, version in entries
+            )
+        try:
+            with self.errors_explained():
+                client = self.client()
+                return all(
+                    client.get_run(run).info.lifecycle_stage == "active"
+                    and (not version or client.get_model_version(name, version))
+                    for run, version in entries
+                )
+        except RegistryDownError:
+            return False
+
+    @contextmanager
+    def errors_explained(self) -> Iterator[None]:
+        from mlflow.exceptions import MlflowException
+        from sqlalchemy.exc import SQLAlchemyError
+
+        try:
+            yield
+        except (MlflowException, SQLAlchemyError) as error:
+            cause = "no answer" if "Max retries" in str(error) else _without_password(str(error))
+            raise RegistryDownError(f"The registry at {self}: {cause}") from error
+
+    def __str__(self) -> str:
+        return _without_password(self.uri)
+
+
+def locate(model: str | os.PathLike[str]) -> tuple[Path, str | None]:
+    """The bundle's folder, and its version if it comes from a registry."""
+    for folder in (Path(model), Path(model) / BUNDLE_IN_MODEL):
+        if (folder / SPEC_FILE).is_file():
+            return folder.resolve(), None
+    return fetch(Reference.parse(os.fspath(model)), Address.of(Workspace.nearest()))
+
+
+def fetch(reference: Reference, address: Address) -> tuple[Path, str]:
+    found = (
+        address.embedded.find(reference.name, reference.wanted)
+        if address.embedded
+        else _download(reference, address)
+    )
+    if found is None:
+        raise not_found(reference, address)
+    return found[0] / BUNDLE_IN_MODEL, found[1]
+
+
+def not_found(reference: Reference, address: Address) -> ModelNotFoundError:
+    return ModelNotFoundError(
+        f"{reference} is not in {address}. `dvc repro` makes models, and `gestures models` lists them."
+    )
+
+
+def _download(reference: Reference, address: Address) -> tuple[Path, str] | None:
+    from mlflow.exceptions import MlflowException
+    from platformdirs import user_cache_path
+
+    if address.uri.startswith("sqlite:///") and not Path(address.uri.removeprefix("sqlite:///")).exists():
+        return None
+    with address.errors_explained():
+        client = address.client()
+        look_up = (
+            client.get_model_version if reference.wanted.isdecimal() else client.get_model_version_by_alias
+        )
+        try:
+            version = look_up(reference.name, reference.wanted)
+        except MlflowException as error:
+            if error.error_code in ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE"):
+                return None
+            raise
+        # A run's id is unique across registries and its model never changes, so a copy stays good.
+        folder = user_cache_path("gesture-models", appauthor=False) / "models" / value_digest(version.run_id)
+        if not folder.exists():
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=folder.parent) as staging:
+                client.download_artifacts(str(version.run_id), f"model/{BUNDLE_IN_MODEL}", staging)
+                # Only a whole bundle is kept, so that one bad download is not served for ever.
+                Bundle.open(Path(staging) / "model" / BUNDLE_IN_MODEL)
+                try:
+                    (Path(staging) / "model").rename(folder)
+                except OSError:
+                    if not folder.exists():
+                        raise
+    return folder, str(version.version)
+
+
+def _without_password(text: str) -> str:
+    return re.sub(r"://[^/@\s]+@", "://", text)

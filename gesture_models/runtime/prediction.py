@@ -1,0 +1,49 @@
+"""What a Recognizer answers, whatever the model."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gesture_models.vision.drawing import draw_caption, draw_hand
+from gesture_models.vision.hands import Hand
+
+
+@dataclass(frozen=True)
+class SeenHand(Hand):
+    """In pixels of the input as it was given. A model that reads one hand at a time labels each."""
+
+    label: str | None = None
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class Prediction:
+    label: str
+    score: float
+    scores: dict[str, float]
+    hands: list[SeenHand] = field(default_factory=list)
+    command: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        hands = [
+            {
+                "label": hand.label,
+                "score": hand.score,
+                "handedness": hand.handedness,
+                "presence": round(hand.presence, 4),
+                "box": [round(edge, 1) for edge in hand.box],
+                "landmarks": hand.landmarks.astype(float).round(1).tolist(),
+                "world_landmarks": hand.world_landmarks.astype(float).round(4).tolist(),
+            }
+            for hand in self.hands
+        ]
+        return {**vars(self), "hands": hands}
+
+    def draw(self, rgb: np.ndarray, scale: float = 1) -> np.ndarray:
+        """A copy of the picture with landmarks and label. `scale` is its size over the input's."""
+        picture = rgb.copy()
+        for hand in self.hands:
+            draw_hand(picture, hand.landmarks * scale)
+        draw_caption(picture, f"{self.label} {self.score:.2f}", 0, 0, max(0.4, picture.shape[1] / 800))
+        return picture

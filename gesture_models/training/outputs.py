@@ -1,0 +1,7 @@
+"""The names of what training leaves in a model's folder."""
+
+BUNDLE_FOLDER = "bundle"
+HISTORY_FILE = "history.json"
+RECIPE_FILE = "recipe.json"
+SEEN_FILE = "seen.parquet"
+WEIGHTS_FILE = "weights.npz"

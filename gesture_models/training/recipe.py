@@ -1,0 +1,64 @@
+"""One entry of `models` in params.yaml."""
+
+from functools import cached_property
+from typing import Any
+
+from pydantic import PositiveInt, ValidationInfo, field_validator
+
+from gesture_models.architectures import ARCHITECTURES
+from gesture_models.settings import Settings
+from gesture_models.training.settings import TrainingSettings
+from gesture_models.vision.specs import InputSpec
+
+
+class Recipe(Settings, validate_default=True):
+    task: str
+    architecture: str
+    input: dict[str, Any] = {}
+    options: dict[str, Any] = {}
+    training: TrainingSettings = TrainingSettings()
+    augment: bool = True
+    samples_per_epoch: PositiveInt | None = None
+
+    @field_validator("architecture")
+    @classmethod
+    def _known_architecture(cls, name: str) -> str:
+        if name not in ARCHITECTURES:
+            raise ValueError(f"unknown architecture {name!r}; the choices are {', '.join(ARCHITECTURES)}")
+        return name
+
+    @field_validator("input")
+    @classmethod
+    def _valid_input(cls, given: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        if "reads" in given:
+            raise ValueError("`reads` belongs to the architecture, and cannot be set")
+        if name := info.data.get("architecture"):
+            spec = _input_spec(name, given)
+            if given and not spec.reads_pixels:
+                raise ValueError(f"{name} reads no pixels, so it has no input settings")
+            if "box" in given and (spec.region != "box" or 0 in spec.box[2:]):
+                raise ValueError("`box` is x, y, width and height above 0, and needs `region: box`")
+            if spec.reads_depth and (spec.region == "hand" or spec.filter != "none" or spec.reads_clips):
+                raise ValueError(
+                    "depth maps are stills that take no filter, in a frame, center or box region"
+                )
+        return given
+
+    @field_validator("options")
+    @classmethod
+    def _valid_options(cls, given: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        if name := info.data.get("architecture"):
+            ARCHITECTURES[name].options.model_validate(given)
+        return given
+
+    @cached_property
+    def spec(self) -> InputSpec:
+        return _input_spec(self.architecture, self.input)
+
+    @cached_property
+    def typed_options(self) -> Settings:
+        return ARCHITECTURES[self.architecture].options.model_validate(self.options)
+
+
+def _input_spec(architecture: str, given: dict[str, Any]) -> InputSpec:
+    return InputSpec.model_validate(ARCHITECTURES[architecture].input.model_dump() | given)

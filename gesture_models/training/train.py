@@ -1,0 +1,161 @@
+"""From a recipe and split data to a bundle."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from gesture_models.architectures import ARCHITECTURES
+from gesture_models.architectures.contract import Network, Solver
+from gesture_models.dataset.batches import Batches
+from gesture_models.dataset.cache import Cache
+from gesture_models.dataset.drift import PROFILE_FILE, profile
+from gesture_models.dataset.inputs import load_inputs
+from gesture_models.dataset.manifest import fingerprint, usable, write_manifest
+from gesture_models.dataset.settings import Augmentation
+from gesture_models.errors import GestureError
+from gesture_models.files import value_digest, write_json
+from gesture_models.labels import NONE
+from gesture_models.runtime.bundle import Bundle, BundleSpec
+from gesture_models.training.outputs import BUNDLE_FOLDER, HISTORY_FILE, RECIPE_FILE, SEEN_FILE, WEIGHTS_FILE
+from gesture_models.training.recipe import Recipe
+from gesture_models.vision.networks import NETWORK_FILES, hand_networks
+
+if TYPE_CHECKING:
+    import keras
+
+SEEN_COLUMNS = ["digest", "origin", "group"]
+
+# A solver sees its data once, so it gets a few varied copies instead of epochs.
+SOLVER_COPIES = 3
+SOLVER_MOST_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class TaskData:
+    rows: pd.DataFrame
+    cache: Cache
+    roots: Mapping[str, Path]
+    mirrored_labels: Mapping[str, str | None]
+    """Every label of the task, in order."""
+    augmentation: Augmentation
+
+
+@dataclass(frozen=True)
+class Shortcuts:
+    """What a scheduled run may use to finish in time."""
+
+    deadline: float | None = None
+    """Seconds since the epoch, after which no further epoch starts."""
+    weights: list[np.ndarray] = field(default_factory=list)
+    seen_by_weights: pd.DataFrame | None = None
+
+
+def model_labels(data: TaskData) -> list[str]:
+    """A label with no training sample gets no output, so a model never claims what it has not seen."""
+    rows = usable(data.rows)
+    present = {NONE, *rows["label"][rows["side"] == "train"]}
+    return [label for label in data.mirrored_labels if label in present]
+
+
+def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Shortcuts) -> Bundle:
+    labels = model_labels(data)
+    rows = usable(data.rows)
+    rows = rows[rows["label"].isin(labels) & (rows["side"] != "test")]
+    training, validation = (
+        Batches(
+            load_inputs(rows[rows["side"] == side], recipe.spec, data.cache, data.roots),
+            labels,
+            recipe.training.batch_size,
+            data.augmentation if recipe.augment else None,
+            data.mirrored_labels,
+            recipe.training.seed,
+            recipe.samples_per_epoch,
+        )
+        for side in ("train", "val")
+    )
+    if training.inputs.rows.empty:
+        needs = (
+            "depth maps"
+            if recipe.spec.reads_depth
+            else "a tracked hand"
+            if recipe.spec.needs_hands
+            else "pixels"
+        )
+        raise GestureError(f"models.{name}: no training sample has {needs}")
+
+    architecture = ARCHITECTURES[recipe.architecture]
+    folder.mkdir(parents=True, exist_ok=True)
+    history: list[dict[str, float]] = []
+    if isinstance(architecture, Solver):
+        model = _solve(architecture, recipe, training)
+    else:
+        run = value_digest(
+            name, recipe, fingerprint(rows), data.augmentation, data.mirrored_labels, data.cache
+        )
+        checkpoints = data.cache.folder / "checkpoints" / run
+        model, history = _fit(
+            name, architecture, recipe, (training, validation), checkpoints, folder, shortcuts
+        )
+    write_json(folder / HISTORY_FILE, history)
+    write_json(folder / RECIPE_FILE, recipe.model_dump(mode="json"))
+    seen = pd.concat([rows[SEEN_COLUMNS], shortcuts.seen_by_weights]).drop_duplicates()
+    write_manifest(folder / SEEN_FILE, seen)
+
+    spec = BundleSpec(
+        task=recipe.task,
+        name=name,
+        architecture=recipe.architecture,
+        labels=labels,
+        input=recipe.spec,
+        tracker=data.cache.tracker_spec,
+    )
+    write_json(folder / BUNDLE_FOLDER / PROFILE_FILE, profile(usable(data.rows)))
+    networks = NETWORK_FILES if recipe.spec.needs_hands else ()
+    files = [hand_networks(data.cache.networks_folder) / file for file in networks]
+    return Bundle.write(folder / BUNDLE_FOLDER, spec, model, files)
+
+
+def _solve(solver: Solver, recipe: Recipe, training: Batches) -> bytes:
+    copies = min(SOLVER_COPIES, SOLVER_MOST_ROWS // len(training.inputs.rows)) if recipe.augment else 0
+    batches = [*training.in_order(), *(batch for copy in range(copies) for batch in training.epoch(copy))]
+    inputs, targets = map(np.concatenate, zip(*batches, strict=True))
+    return bytes(solver.solve(inputs, targets, training.labels, recipe.typed_options).SerializeToString())
+
+
+def _fit(
+    name: str,
+    network: Network,
+    recipe: Recipe,
+    batches: tuple[Batches, Batches],
+    checkpoints: Path,
+    folder: Path,
+    shortcuts: Shortcuts,
+) -> tuple[bytes, list[dict[str, float]]]:
+    from gesture_models.training.export import to_onnx
+    from gesture_models.training.fit import fit
+
+    training, validation = batches
+    shape = training.inputs.plain(np.arange(1)).shape[1:]
+
+    def build() -> "keras.Model":
+        model = network.build(shape, len(training.labels), recipe.typed_options)
+        if [weights.shape for weights in shortcuts.weights] == [tuple(own.shape) for own in model.weights]:
+            model.set_weights(shortcuts.weights)
+        return model
+
+    model, history = fit(
+        build,
+        training.epoch,
+        validation.in_order,
+        training.class_counts,
+        recipe.training,
+        checkpoints,
+        name,
+        shortcuts.deadline,
+    )
+    np.savez(folder / WEIGHTS_FILE, *model.get_weights())
+    return to_onnx(model).SerializeToString(), history

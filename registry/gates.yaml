@@ -1,0 +1,20 @@
+# `default` holds for every task. A block named after a task overrides any of its keys.
+default:
+  # To become a version, on the test side:
+  min_macro_f1: 0.6
+  min_recall: 0.25 # for every gesture
+  max_false_fires: 0.4 # the share of `none` samples taken for a gesture
+  max_latency_ms: 2000 # median CPU time from file to answer
+  max_size_mb: 250
+  forbidden_licences: [] # any part of a name, such as -NC- or unknown
+
+  # To replace the champion, on test samples that neither has seen:
+  significance: 0.05 # of the paired test over groups
+  regression_margin: 0.05 # the most that any label or source may lose
+  cheaper_by: 2 # no worse, and this many times faster or smaller, also wins
+  target_source: null # better here, and no worse elsewhere, also wins; null tries each source
+  allow_dropping: [] # labels that a new champion may lack
+  synthetic_margin: 0.25 # the lead that a pixel model needs when only renders are held out
+
+pose:
+  max_latency_ms: 500
