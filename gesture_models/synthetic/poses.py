@@ -13,7 +13,7 @@ from gesture_models.synthetic.people import Person, render_everyone, seeded
 from gesture_models.synthetic.raster import Camera, Light, Limb, draw_limb
 from gesture_models.synthetic.scenery import draw_body, draw_room, photograph
 from gesture_models.synthetic.shapes import random_shape
-from gesture_models.synthetic.skeleton import hand_joints, orientation
+from gesture_models.synthetic.skeleton import hand_joints, orientation, thumb_roll
 
 PICTURE_SIDE = 224
 _NONE_TAKES_PER_TAKE = 3
@@ -101,13 +101,12 @@ def _render(person: Person, view: _View | None, left_hand: bool, rng: np.random.
 
 
 def _pose_limb(person: Person, view: _View, rng: np.random.Generator) -> Limb:
-    joints = hand_joints(person.proportions, random_shape(view.shape, rng))
+    shape = random_shape(view.shape, rng)
     roll, pitch, twist = (rng.uniform(*limits) for limits in (view.roll, view.pitch, view.twist))
     if view.rolls_thumb:
-        x, y, _ = orientation(0, pitch, twist) @ (joints[4] - joints[2])
-        roll -= np.degrees(np.arctan2(x, y))
+        roll += thumb_roll(shape, pitch, twist)
     rotation = orientation(roll, pitch, twist)
-    joints = joints @ rotation.T
+    joints = hand_joints(person.proportions, shape) @ rotation.T
     joints -= (joints.min(axis=0) + joints.max(axis=0)) / 2 + rng.uniform(-0.35, 0.35, 3)
     forearm = -rotation[:, 1] + rng.normal((0, -0.15, -0.15), 0.15)
     elbow = joints[0] + 2.7 * forearm / np.linalg.norm(forearm)

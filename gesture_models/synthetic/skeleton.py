@@ -67,3 +67,9 @@ def orientation(roll: float, pitch: float, twist: float) -> np.ndarray:
         @ np.array([[1, 0, 0], [0, cp, -sp], [0, sp, cp]])
         @ np.array([[ct, 0, st], [0, 1, 0], [-st, 0, ct]])
     )
+
+
+def thumb_roll(shape: Shape, pitch: float, twist: float) -> float:
+    """The roll that makes the thumb point straight up in the picture."""
+    x, y, _ = orientation(0, pitch, twist) @ shape.thumb[1:].sum(axis=0)
+    return -float(np.degrees(np.arctan2(x, y)))

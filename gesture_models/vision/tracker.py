@@ -1,14 +1,15 @@
-"""Finds hands in a picture."""
+"""Finds hands in a picture, and follows one through a clip."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from gesture_models.vision.hands import Hand
+from gesture_models.vision.following import follow_hand
+from gesture_models.vision.hands import Hand, Track
 from gesture_models.vision.inference import Landmarker, Palm, PalmDetector
-from gesture_models.vision.networks import LANDMARK_NETWORK, PALM_NETWORK
+from gesture_models.vision.networks import LANDMARK_NETWORK, PALM_NETWORK, QUICK_LANDMARK_NETWORK
 from gesture_models.vision.regions import Region, tiles, whole_picture
 from gesture_models.vision.specs import TrackerSpec
 
@@ -41,6 +42,7 @@ class HandTracker:
         self.spec = spec
         self._detector = PalmDetector(networks / PALM_NETWORK)
         self._landmarker = Landmarker(networks / LANDMARK_NETWORK)
+        self._quick_landmarker = Landmarker(networks / QUICK_LANDMARK_NETWORK)
 
     def find(self, rgb: np.ndarray) -> list[Hand]:
         """The hands in a height x width x 3 array of bytes, most prominent first."""
@@ -54,6 +56,10 @@ class HandTracker:
             hands = self._read_as_crop(rgb)
         hands.sort(key=lambda hand: -_prominence(hand, rgb))
         return hands[: self.spec.max_hands]
+
+    def follow(self, frames: Sequence[np.ndarray], times: np.ndarray) -> Track:
+        """The gesturing hand through a clip of RGB frames, given each one's time in seconds."""
+        return follow_hand(frames, times, self._detector, self._quick_landmarker)
 
     def _looks(self, rgb: np.ndarray, found: list[Hand]) -> Iterator[list[Palm]]:
         """The palms in one view after another, likeliest view first, for as long as the caller asks."""

@@ -1,0 +1,144 @@
+"""Movements that must fire no command: idle hands, and other gestures that people make at cameras."""
+
+from gesture_models.synthetic.acting import Act, Span, Stance
+from gesture_models.synthetic.commands import Script, sideways_ends
+
+
+def _there(act: Act, first: Stance, second: Stance) -> None:
+    start, end = (first, second) if act.chance(0.5) else (second, first)
+    act.move(start, hold=(0.15, 0.5))
+    act.move(end, (0.3, 0.7), hold=(0.15, 0.6))
+
+
+def _to_and_fro(act: Act, first: Stance, second: Stance, seconds: Span) -> None:
+    beat = act.draw(seconds)
+    for step in range(max(round(act.draw((1, 1.8)) / beat), 4)):
+        act.move(second if step % 2 else first, beat * act.draw((0.85, 1.15)))
+
+
+def _no_hand(act: Act) -> None:
+    act.entry_chance = act.exit_chance = 0
+    act.move(act.stance("relaxed", y=-6), hold=(1.5, 2.5))
+
+
+def _rest(act: Act) -> None:
+    act.entry_chance = act.exit_chance = 0.3
+    shape = act.pick("relaxed", "fist", "claw", "beak")
+    stance = act.stance(shape, (-0.7, 0.5), (-0.9, 0), (-2, 0), (-10, 120), (0, 60), (60, 200))
+    act.move(stance, hold=(0.4, 0.9))
+    act.move(act.changed(stance, x=(-0.15, 0.15), y=(-0.15, 0.15), roll=(-20, 20)), (0.4, 0.9), hold=0.2)
+
+
+def _raise_and_lower(act: Act) -> None:
+    act.entry_chance, act.exit_chance = (1, 1) if act.chance(0.6) else (0, 1)
+    shape = act.pick("relaxed", "claw", "fist", "point")
+    act.move(act.stance(shape, y=(-0.7, 0), roll=(0, 60), twist=(30, 170)), hold=(0.05, 0.6))
+
+
+def _touch_face(act: Act) -> None:
+    shape = act.pick("relaxed", "claw", "point", "beak", "fist")
+    stance = act.stance(shape, (-0.2, 0.3), (-0.3, 0.4), (-2.2, -1.2), (0, 60), (-20, 10), (100, 200))
+    _to_and_fro(act, stance, act.changed(stance, x=(-0.1, 0.1), y=(-0.15, 0.15), roll=(-15, 15)), (0.2, 0.5))
+
+
+def _return_from_swipe(act: Act) -> None:
+    act.entry_chance, act.exit_chance = 0, 1
+    ends = sideways_ends(act, "relaxed")
+    start, end = ends if act.chance(0.5) else ends[::-1]
+    act.move(start, hold=(0.05, 0.3))
+    act.move(act.changed(start.blend(end, act.draw((0.3, 0.6))), y=(-1, -0.6)), (0.5, 0.9))
+
+
+def _hold_other_shape(act: Act) -> None:
+    shape = act.pick("fist", "peace", "ok", "rock", "point", "two", "pinch", "ell")
+    act.move(act.stance(shape, twist=(-20, 70)), hold=(0.6, 1.4))
+
+
+def _wave(act: Act) -> None:
+    stance = act.stance(act.pick("open", "easy", "flat"), roll=(-30, 0))
+    if act.chance(0.7):
+        other = act.changed(stance, x=(0.08, 0.4), roll=(20, 50))
+    else:
+        other = act.changed(stance, twist=(40, 90))
+    _to_and_fro(act, stance, other, (0.13, 0.35))
+
+
+def _drum_fingers(act: Act) -> None:
+    stance = act.stance("easy", pitch=(10, 80))
+    act.move(stance)
+    for _ in range(act.rng.integers(7, 12)):
+        other = act.changed(stance, act.pick("claw", "ok", "rock", "relaxed", "three", "point"))
+        act.move(stance.blend(other, act.draw((0.35, 0.8))), (0.1, 0.2))
+
+
+def _zoom_with_hand(act: Act) -> None:
+    closed = act.stance(act.pick("beak", "beak", "fist"), pitch=(0, 45), twist=(-10, 70))
+    _there(act, closed, act.changed(closed, act.pick("open", "easy"), z=(-0.5, 0.5), pitch=(-20, 0)))
+
+
+def _zoom_with_fingers(act: Act) -> None:
+    closed = act.stance("pinch", roll=(-10, 50), pitch=(0, 45), twist=(0, 90))
+    _there(act, closed, act.changed(closed, act.pick("ell", "thumb_and_two")))
+
+
+def _turn(act: Act) -> None:
+    shape = act.pick("claw", "relaxed", "open", "easy")
+    if act.chance(0.5):
+        stance = act.stance(shape, roll=(-60, -10), pitch=(30, 70))
+        _there(act, stance, act.changed(stance, x=(-0.1, 0.15), roll=(70, 140)))
+    else:
+        stance = act.stance(shape, roll=(-15, 20), pitch=(0, 50), twist=(-10, 60))
+        _there(act, stance, act.changed(stance, x=(-0.1, 0.2), roll=(0, 55), twist=(90, 160)))
+
+
+def _push(act: Act) -> None:
+    near_body = act.stance(act.pick("flat", "easy", "two", "two"), x=(-0.4, 0.1), z=(-2.5, -1.2))
+    act.move(near_body, hold=(0.15, 0.5))
+    act.move(act.changed(near_body, y=(-0.1, 0.1), z=(2.8, 4), pitch=(-10, 25)), (0.4, 0.9), hold=(0.1, 0.4))
+
+
+def _pull(act: Act) -> None:
+    shape = act.pick("flat", "relaxed", "two", "two")
+    far = act.stance(shape, (-0.3, 0.1), (-0.4, 0.1), (0.8, 2), (0, 80), (10, 60), (150, 200))
+    act.move(far, hold=(0.15, 0.5))
+    act.move(act.changed(far, y=(-0.1, 0.2), z=(-4, -2.5), pitch=(-50, 0)), (0.4, 0.9), hold=(0.1, 0.4))
+
+
+def _roll(act: Act) -> None:
+    shape = act.pick("flat", "relaxed", "point")
+    stance = act.stance(shape, y=(-0.4, 0), roll=(55, 95), pitch=(0, 30), twist=(130, 200))
+    radius, beat, way = act.draw((0.15, 0.35)), act.draw((0.12, 0.2)), 1 if act.chance(0.5) else -1
+    for step in range(act.rng.integers(8, 12)):
+        y, z = [(1, 0), (0, way), (-1, 0), (0, -way)][step % 4]
+        act.move(act.changed(stance, y=radius * y, z=2.5 * radius * z, roll=-15 * y, pitch=20 * z), beat)
+
+
+def _slide_two_fingers(act: Act) -> None:
+    """The arm carries them, unlike in a flick."""
+    act.entry_chance = 1
+    if act.chance(0.55):
+        _there(act, *sideways_ends(act, "two"))
+    else:
+        high = act.stance("two", y=(0.1, 0.6), twist=(-10, 30) if act.chance(0.7) else (150, 190))
+        _there(act, high, act.changed(high, y=(-1.2, -0.7), pitch=(10, 70)))
+
+
+DISTRACTIONS: list[Script] = [
+    _rest,
+    _wave,
+    _slide_two_fingers,
+    _zoom_with_hand,
+    _raise_and_lower,
+    _turn,
+    _push,
+    _touch_face,
+    _no_hand,
+    _zoom_with_fingers,
+    _slide_two_fingers,
+    _pull,
+    _drum_fingers,
+    _return_from_swipe,
+    _roll,
+    _turn,
+    _hold_other_shape,
+]

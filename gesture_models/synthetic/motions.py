@@ -1,0 +1,101 @@
+"""Starter clips for the `motion` task."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from gesture_models.errors import GestureError
+from gesture_models.labels import NONE, mirror_map
+from gesture_models.synthetic.acting import Act
+from gesture_models.synthetic.commands import COMMANDS
+from gesture_models.synthetic.distractions import DISTRACTIONS
+from gesture_models.synthetic.people import Person, render_everyone, seeded
+from gesture_models.synthetic.raster import Camera, Light, Limb, draw_limb
+from gesture_models.synthetic.scenery import draw_body, draw_room, photograph
+from gesture_models.synthetic.skeleton import hand_joints, orientation
+
+_SCRIPTS = COMMANDS | {NONE: DISTRACTIONS}
+MOTION_LABELS = tuple(_SCRIPTS)
+_MIRRORED = mirror_map(list(MOTION_LABELS), [])
+
+_NONE_TAKES_PER_TAKE = 4
+_FRAME_SIZES = ((176, 100), (176, 100), (160, 120))
+_FRAME_RATES = (10, 12, 12, 15)
+_FOREARM = 2.7
+
+
+def render_motions(folder: Path, people: int, takes: int, seed: int) -> None:
+    """Writes `<person>/<label>/<n>.mp4`. `none` has the most to cover, and gets four times the takes."""
+    counts = dict.fromkeys(MOTION_LABELS, takes) | {NONE: _NONE_TAKES_PER_TAKE * takes}
+    render_everyone(_save_take, folder, people, counts, seed, "Rendering hand motions")
+
+
+def render_motion(label: str, seed: int = 0, left_hand: bool = False) -> tuple[list[np.ndarray], float]:
+    """The RGB frames of one unmirrored clip, and their rate a second."""
+    if label not in _SCRIPTS:
+        raise GestureError(f"Cannot render the motion {label!r}. Choose from: {', '.join(MOTION_LABELS)}")
+    return _render(Person.numbered(1, seed), label, seed, left_hand, seeded(seed, label))
+
+
+def _save_take(path: Path, person: Person, label: str, turn: int, rng: np.random.Generator) -> None:
+    frames, rate = _render(person, label, turn, rng.random() < 0.35, rng)
+    path = path.with_suffix(".mp4")
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), rate, frames[0].shape[1::-1])
+    if not writer.isOpened():
+        raise GestureError(f"{path}: cannot write an MPEG-4 video here")
+    for frame in frames:
+        writer.write(cv2.cvtColor(frame, cv2.COLOR_RGB2BGR))
+    writer.release()
+
+
+def _render(
+    person: Person, label: str, turn: int, left_hand: bool, rng: np.random.Generator
+) -> tuple[list[np.ndarray], float]:
+    width, height = _FRAME_SIZES[rng.integers(len(_FRAME_SIZES))]
+    rate = float(rng.choice(_FRAME_RATES))
+    camera = Camera(width, height, height / rng.uniform(3.4, 5.6), rng.uniform(6, 10))
+    light = Light.random(rng)
+    room = draw_room(camera, rng)
+    face = rng.uniform((-0.2, -0.2, -4), (2.4, 1.2, -2.8))
+    draw_body(room, face, person, camera, light)
+
+    act = Act((width / 2 / camera.pixels_per_palm, height / 2 / camera.pixels_per_palm), rng)
+    # A left hand is a right hand's mirror image, so it acts out the mirrored label.
+    scripts = _SCRIPTS[(_MIRRORED[label] or label) if left_hand else label]
+    scripts[turn % len(scripts)](act)
+    act.add_entry_and_exit()
+
+    shoulder = np.add(face, (-1.9, -2.4, 0))
+    exposure, grain = rng.uniform(0.01, 0.055), rng.uniform(0.5, 3)
+    frames = []
+    for time in np.arange(0, max(act.times[-1], 1), 1 / rate):
+        limb = _limb(act, time, person, shoulder)
+        layer = draw_limb(limb, person, camera, light)
+        later = _limb(act, time + exposure, person, shoulder)
+        (start, end), _ = camera.project(np.array([limb.joints.mean(axis=0), later.joints.mean(axis=0)]))
+        frame = photograph(room, _smeared(layer, (end - start)[:2]), grain, rng)
+        frames.append(cv2.flip(frame, 1) if left_hand else frame)
+    return frames, rate
+
+
+def _limb(act: Act, time: float, person: Person, shoulder: np.ndarray) -> Limb:
+    stance = act.at(time)
+    rotation = orientation(*stance.angles)
+    wrist = stance.place - act.pivot * rotation[:, 1]
+    # The elbow hangs below the shoulder, and gives way as far as the wrist cannot bend.
+    hanging = np.add(shoulder, (-0.4, -3, 1.5)) - wrist
+    forearm = hanging / np.linalg.norm(hanging) - act.pivot * rotation[:, 1]
+    elbow = wrist + _FOREARM * forearm / np.linalg.norm(forearm)
+    return Limb(wrist + hand_joints(person.proportions, stance.shape) @ rotation.T, rotation, elbow, shoulder)
+
+
+def _smeared(layer: np.ndarray, travel: np.ndarray) -> np.ndarray:
+    """Motion blur, for a limb that travels this many pixels while the shutter is open."""
+    reach = round(min(float(np.abs(travel).max()), 30) / 2)
+    if reach == 0:
+        return layer
+    kernel = np.zeros((2 * reach + 1,) * 2, np.float32)
+    x, y = np.round(travel * reach / np.abs(travel).max()).astype(int).tolist()
+    cv2.line(kernel, (reach - x, reach - y), (reach + x, reach + y), [1])
+    return cv2.filter2D(layer, -1, kernel / kernel.sum(), borderType=cv2.BORDER_REPLICATE)

@@ -1,0 +1,206 @@
+"""Follows the gesturing hand through a clip.
+
+A moving hand is blurred, and the networks are only sure of it where it slows. So a run starts at a sure
+sighting and grows both ways in time, with optical flow to carry it over the frames that cannot be read.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gesture_models.vision.geometry import palm_size
+from gesture_models.vision.hands import Track
+from gesture_models.vision.inference import Landmarker, PalmDetector
+from gesture_models.vision.movement import Movement
+from gesture_models.vision.regions import Region, tiles, whole_picture
+
+_MOST_STEPS_A_SECOND = 16
+_SECONDS_BETWEEN_SEARCHES = 0.3
+_LEAST_PALM_SCORE = 0.3
+_PRESENCE_TO_START = 0.93
+_PRESENCE_TO_CONTINUE = 0.7
+_LONGEST_CARRY_SECONDS = 0.35
+_STILL_HAND_CHANGE = 0.03
+_STILL_SCENE_CHANGE = 0.003
+_FIDGET_CHANGE = 0.15
+_LEAST_ACTIVITY = 0.4
+
+
+@dataclass
+class _Run:
+    """One hand over consecutive steps."""
+
+    landmarks: dict[int, np.ndarray] = field(default_factory=dict)
+    carried: set[int] = field(default_factory=set)
+    """The steps at which the landmarks are an earlier reading moved along with the pixels."""
+    activity: float = 0.0
+    """How many times over the pixels under the hand change. A resting hand scores next to nothing."""
+
+    def has_read(self, step: int) -> bool:
+        return step in self.landmarks and step not in self.carried
+
+
+def follow_hand(
+    frames: Sequence[np.ndarray], times: np.ndarray, detector: PalmDetector, landmarker: Landmarker
+) -> Track:
+    if len(frames) != len(times) or not len(frames):
+        raise ValueError(f"A clip needs frames and a time for each: got {len(frames)} and {len(times)}")
+    kept = _thinned(times)
+    times = np.asarray(times, np.float64)[kept] - times[0]
+    runs = _Search([np.ascontiguousarray(frames[i]) for i in kept], times, detector, landmarker).runs()
+    return Track(times, _joined(runs, len(times)), np.array(frames[0].shape[1::-1]))
+
+
+def _thinned(times: np.ndarray) -> list[int]:
+    kept = [0]
+    for index, time in enumerate(times):
+        if time - times[kept[-1]] >= 0.9 / _MOST_STEPS_A_SECOND:
+            kept.append(index)
+    return kept
+
+
+def _joined(runs: list[_Run], steps: int) -> np.ndarray:
+    """The most active run, and in its gaps any other that is active and of a like size."""
+    landmarks = np.full((steps, 21, 2), np.nan, np.float32)
+    runs = sorted(runs, key=lambda run: -run.activity)
+    sizes = [np.median(palm_size(np.array(list(run.landmarks.values())))) for run in runs]
+    taken: set[int] = set()
+    for run, size in zip(runs, sizes, strict=True):
+        read = run.landmarks.keys() - run.carried
+        belongs = run.activity >= _LEAST_ACTIVITY and 0.5 < size / sizes[0] < 2
+        if taken and not (belongs and len(read & taken) <= len(read) / 2):
+            continue
+        for step in run.landmarks.keys() - taken:
+            landmarks[step] = run.landmarks[step]
+        taken |= read
+    return landmarks
+
+
+class _Search:
+    def __init__(
+        self, frames: list[np.ndarray], times: np.ndarray, detector: PalmDetector, landmarker: Landmarker
+    ) -> None:
+        self._frames = frames
+        self._times = times
+        self._detector = detector
+        self._landmarker = landmarker
+        self._movement = Movement(frames)
+        self._runs: list[_Run] = []
+
+    def runs(self) -> list[_Run]:
+        for step, view in self._places_to_look():
+            for landmarks in self._sightings(step, view, _PRESENCE_TO_START):
+                run = _Run({step: landmarks})
+                for direction in (1, -1):
+                    self._extend(run, step, direction)
+                run.activity = self._activity(run)
+                self._runs.append(run)
+        return self._runs
+
+    def _activity(self, run: _Run) -> float:
+        shares = [self._movement.share_changed(max(s - 1, 0), s, hand) for s, hand in run.landmarks.items()]
+        return sum(max(share - _FIDGET_CHANGE, 0) for share in shares)
+
+    def _places_to_look(self) -> Iterator[tuple[int, Region]]:
+        """Lazy, because each run that is found makes later looks needless."""
+        whole = whole_picture(self._frames[0])
+        middle = len(self._frames) // 2
+        amounts = self._movement.amounts
+        searched: list[int] = []
+        for step in sorted(range(len(self._frames)), key=lambda step: abs(step - middle)):
+            is_idle = amounts[step] < _STILL_SCENE_CHANGE and self._active_runs()
+            if not is_idle and not self._is_accounted_for(step) and self._is_new(step, searched):
+                searched.append(step)
+                yield step, whole
+
+        # Much movement that no run explains may be a hand that is small, or sharp for only a frame or two.
+        for step in np.argsort(-amounts, kind="stable").tolist():
+            if amounts[step] <= max(
+                _STILL_SCENE_CHANGE, amounts.max() * (0.5 if self._active_runs() else 0.2)
+            ):
+                break
+            if not self._is_accounted_for(step):
+                yield step, self._movement.busy_region(step)
+        if not self._runs and whole.side > self._detector.size:
+            yield from ((middle, tile) for tile in tiles(self._frames[0]))
+
+    def _active_runs(self) -> list[_Run]:
+        return [run for run in self._runs if run.activity >= _LEAST_ACTIVITY]
+
+    def _is_accounted_for(self, step: int) -> bool:
+        return any(step in run.landmarks for run in self._active_runs())
+
+    def _is_new(self, step: int, searched: list[int]) -> bool:
+        """Whether the frame is apart, in both time and looks, from the nearest ones already searched."""
+        return all(
+            abs(self._times[step] - self._times[other]) >= _SECONDS_BETWEEN_SEARCHES
+            and self._movement.changed(step, other).mean() > _STILL_SCENE_CHANGE
+            for other in sorted(searched, key=lambda other: abs(other - step))[:4]
+        )
+
+    def _sightings(self, step: int, view: Region, least_presence: float) -> Iterator[np.ndarray]:
+        """Hands in a view that no run has read yet."""
+        frame = self._frames[step]
+        for palm in self._detector.detect(frame, view, _LEAST_PALM_SCORE)[:2]:
+            if self._is_known(step, palm.center, palm.size):
+                continue
+            hand = self._landmarker.read(frame, palm.region)
+            if 0.3 < hand.presence < least_presence:
+                hand = self._landmarker.read(frame, Region.around_landmarks(hand.landmarks))
+            if hand.presence >= least_presence:
+                yield hand.landmarks
+
+    def _is_known(self, step: int, point: np.ndarray, reach: float) -> bool:
+        return any(
+            run.has_read(step) and np.linalg.norm(run.landmarks[step].mean(axis=0) - point) < reach
+            for run in self._runs
+        )
+
+    def _extend(self, run: _Run, start: int, direction: int) -> None:
+        last_read = start
+        for step in range(start + direction, len(self._frames) if direction > 0 else -1, direction):
+            previous = run.landmarks[step - direction]
+            is_carried = step - direction in run.carried
+            if (
+                not is_carried
+                and self._movement.share_changed(last_read, step, previous) < _STILL_HAND_CHANGE
+            ):
+                run.landmarks[step] = previous
+                continue
+            shift = self._movement.shift(step - direction, step, previous)
+            expected = previous + shift
+            if not self._is_in_view(expected) or self._is_known(
+                step, expected.mean(axis=0), palm_size(expected)
+            ):
+                return
+            if (found := self._read_near(step, expected)) is not None:
+                run.landmarks[step], last_read = found, step
+                continue
+            carried_since = step - direction
+            while carried_since in run.carried:
+                carried_since -= direction
+            if (
+                abs(self._times[step] - self._times[carried_since]) > _LONGEST_CARRY_SECONDS
+                or not shift.any()
+            ):
+                return
+            run.landmarks[step] = expected
+            run.carried.add(step)
+
+    def _read_near(self, step: int, expected: np.ndarray) -> np.ndarray | None:
+        frame, region = self._frames[step], Region.around_landmarks(expected)
+        hand = self._landmarker.read(frame, region)
+        better = Region.around_landmarks(hand.landmarks)
+        if hand.presence > 0.2 and not (hand.presence > _PRESENCE_TO_START or better.is_close_to(region)):
+            hand = self._landmarker.read(frame, better)
+        candidates = (
+            iter([hand.landmarks])
+            if hand.presence >= _PRESENCE_TO_CONTINUE
+            else self._sightings(step, Region(region.center, 2.2 * region.side), _PRESENCE_TO_CONTINUE)
+        )
+        return next((c for c in candidates if 0.55 < palm_size(c) / palm_size(expected) < 1.8), None)
+
+    def _is_in_view(self, landmarks: np.ndarray) -> bool:
+        inside = (landmarks >= 0) & (landmarks < self._frames[0].shape[1::-1])
+        return bool(inside.all(axis=1).mean() > 0.25)
