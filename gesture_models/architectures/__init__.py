@@ -11,6 +11,7 @@ from gesture_models.architectures import (
     motion_net,
     pixel_mlp,
     posture_cnn,
+    track_net,
 )
 from gesture_models.architectures.contract import Architecture
 
@@ -26,4 +27,5 @@ ARCHITECTURES: dict[str, Architecture] = {
     "motion_net": motion_net.ARCHITECTURE,
     "pixel_mlp": pixel_mlp.ARCHITECTURE,
     "posture_cnn": posture_cnn.ARCHITECTURE,
+    "track_net": track_net.ARCHITECTURE,
 }

@@ -45,7 +45,7 @@ class Conv3D(_Convolution, keras.layers.Conv3D):
 class BatchNormalization(keras.layers.BatchNormalization):
     """One fused kernel in training, over the last axis, where Keras makes many passes."""
 
-    def __init__(self, momentum: float = 0.9, name: str | None = None) -> None:
+    def __init__(self, momentum: float = 0.8, name: str | None = None) -> None:
         # At Keras's 0.99 the statistics need some 500 steps to forget their start: a whole small run.
         super().__init__(momentum=momentum, name=name)
 

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 
 def to_onnx(model: "keras.Model") -> onnx.ModelProto:
-    """A graph from `input` to `scores` with a free batch size. Equal models give equal bytes."""
+    """A graph from `input` to `scores` with a free batch size.
+
+    Equal models give equal bytes, unless a layer with no writer of its own holds a loop.
+    """
     start_tensorflow()
     from gesture_models.training.onnx_layers import Value, write_layer
     from gesture_models.training.onnx_traced import write_traced

@@ -119,14 +119,10 @@ def _convolution(graph: Graph, layer: Any, value: Value) -> Written | None:
         # Across time, a 3D convolution is a 2D one with neighbouring frames as further channels.
         frames, height, width, channels = value.shape
         windows = _frame_windows(frames, depth, stride, layer.padding)
-        # ONNX Runtime's fast kernel takes under 8 channels or a multiple of 4: add frames of no weight.
-        while windows.shape[1] * channels >= 8 and windows.shape[1] * channels % 4:
-            windows = np.pad(windows, ((0, 0), (0, 1)), mode="edge")
-            kernel = np.pad(kernel, ((0, 0), (0, 1), (0, 0), (0, 0), (0, 0)))
         rows = graph.add("Reshape", pictures, (-1, frames, channels * height * width))
         rows_and_blank = graph.add("Pad", rows, (0, 0, 0, 0, 1, 0))
         stacks = graph.add("Gather", rows_and_blank, np.clip(windows, -1, frames), axis=1)
-        pictures = graph.add("Reshape", stacks, (-1, windows.shape[1] * channels, height, width))
+        pictures = graph.add("Reshape", stacks, (-1, depth * channels, height, width))
     spans = tuple((size - 1) * step + 1 for size, step in zip(layer.kernel_size, dilations, strict=True))
     outputs = graph.add(
         "Conv",

@@ -56,6 +56,9 @@ class _Copy:
         return self._names[name]
 
     def _copy_node(self, node: onnx.NodeProto) -> None:
+        if node.op_type == "Erfc":
+            self._expand_erfc(node)
+            return
         if not onnx.defs.has(node.op_type):
             raise GestureError(f"cannot export the layer {self._graph.scope}: ONNX has no {node.op_type}")
         inputs = [self.of(name) for name in node.input]
@@ -66,6 +69,15 @@ class _Copy:
         outputs = [self._graph.new_name(node.op_type) for _ in node.output]
         self._names |= dict(zip(node.output, outputs, strict=True))
         self.nodes.append(onnx.helper.make_node(node.op_type, inputs, outputs, outputs[0], **attributes))
+
+    def _expand_erfc(self, node: onnx.NodeProto) -> None:
+        """As 1 - erf. Keras's GELU uses it, and tf2onnx passes it through."""
+        one, erf, erfc = (self._graph.new_name(kind) for kind in ("constant", "Erf", "Sub"))
+        argument = self.of(node.input[0])
+        self.constants.append(onnx.helper.make_tensor(one, onnx.TensorProto.FLOAT, (), [1.0]))
+        self.nodes.append(onnx.helper.make_node("Erf", [argument], [erf], erf))
+        self.nodes.append(onnx.helper.make_node("Sub", [one, erf], [erfc], erfc))
+        self._names[node.output[0]] = erfc
 
     def _copy_body(self, body: onnx.GraphProto) -> onnx.GraphProto:
         """The body of a loop or a branch."""
