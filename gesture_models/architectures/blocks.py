@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from gesture_models.errors import GestureError
+from gesture_models.settings import Settings
 from gesture_models.vision.specs import InputSpec
 
 if TYPE_CHECKING:
@@ -15,6 +16,16 @@ Widths = Annotated[tuple[Width, ...], Field(min_length=1)]
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 
 REFERENCE_CLIP = InputSpec(reads="clip", region="center", size=128, frames=30, scale="percentile")
+
+
+class ClipOptions(Settings):
+    subtract_background: bool = False
+    """Adds no weights. With only hundreds of clips in varied rooms, these models learn little without it."""
+
+    def first_layers(self) -> "list[keras.Layer]":
+        from gesture_models.architectures import layers
+
+        return [layers.BackgroundSubtraction(name="foreground")] if self.subtract_background else []
 
 
 def require_at_least(architecture: str, key: str, value: int, least: int) -> None:

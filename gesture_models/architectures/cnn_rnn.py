@@ -4,13 +4,12 @@ from typing import TYPE_CHECKING
 
 from gesture_models.architectures import blocks
 from gesture_models.architectures.contract import Network
-from gesture_models.settings import Settings
 
 if TYPE_CHECKING:
     import keras
 
 
-class GruOptions(Settings):
+class GruOptions(blocks.ClipOptions):
     filters: blocks.Widths = (8, 16, 32, 64)
     units: blocks.Widths = (128, 64)
     recurrent_units: blocks.Width = 128
@@ -41,7 +40,7 @@ def _frame_layers(shape: tuple[int, ...], options: GruOptions) -> "list[keras.La
 
     from gesture_models.architectures import layers
 
-    stack = []
+    stack = options.first_layers()
     for number, width in enumerate(options.filters, 1):
         stack.append(layers.Conv3D(width, (1, 3, 3), strides=(1, 2, 2), padding="same", name=f"conv{number}"))
         if number > 1:

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from gesture_models.architectures import blocks
 from gesture_models.architectures.contract import Network
-from gesture_models.settings import Settings
 
 if TYPE_CHECKING:
     import keras
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
 BLOCKS_ACROSS_TIME = 2
 
 
-class Options(Settings):
+class Options(blocks.ClipOptions):
     filters: blocks.Widths = (8, 16, 32, 64)
     units: blocks.Widths = (256, 128)
     block_dropout: blocks.Dropout = 0.25
@@ -29,7 +28,7 @@ def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Mode
     last = len(options.filters)
     blocks.require_at_least("conv3d", "frames", shape[0], 2 ** (last - 1))
     blocks.require_at_least("conv3d", "size", shape[1], 2**last)
-    stack = []
+    stack = options.first_layers()
     for number, width in enumerate(options.filters, 1):
         depth = 3 if number <= BLOCKS_ACROSS_TIME else 1
         stack.append(layers.Conv3D(width, (depth, 3, 3), padding="same", name=f"conv{number}"))

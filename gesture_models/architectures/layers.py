@@ -82,6 +82,19 @@ class FrameChanges(keras.layers.Layer):
         return (*shape[:-1], shape[-1] + 2)
 
 
+class BackgroundSubtraction(keras.layers.Layer):
+    """Takes a clip's mean frame from each of its frames, which leaves only what moves or appears."""
+
+    GAIN = 2.0
+
+    def call(self, clips: Any) -> Any:
+        rows = tf.reshape(clips, (-1, clips.shape[1], math.prod(clips.shape[2:])))
+        return tf.reshape(self.GAIN * (rows - tf.reduce_mean(rows, 1, keepdims=True)), (-1, *clips.shape[1:]))
+
+    def compute_output_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        return shape
+
+
 def _fold_time(clips: Any) -> Any:
     return tf.reshape(clips, (-1, *clips.shape[2:]))
 

@@ -174,6 +174,11 @@ def _frame_changes(graph: Graph, layer: Any, value: Value) -> Written:
     return graph.add("Concat", pictures, change, graph.add("Abs", change), axis=1), True
 
 
+def _subtract_background(graph: Graph, layer: Any, value: Value) -> Written:
+    clips = value.plain(graph)
+    return graph.add("Mul", graph.add("Sub", clips, graph.add("ReduceMean", clips, [1])), layer.GAIN), False
+
+
 def _recurrent(graph: Graph, layer: Any, value: Value, *initial_state: Value) -> Written | None:
     usual_gates = (keras.activations.tanh, keras.activations.sigmoid)
     if initial_state or not layer.use_bias or (layer.activation, layer.recurrent_activation) != usual_gates:
@@ -226,6 +231,7 @@ def _each(writer: Writer, *layer_types: type) -> dict[type, Writer]:
 
 stock = keras.layers
 WRITERS: dict[type, Writer] = {
+    fast.BackgroundSubtraction: _subtract_background,
     fast.FrameChanges: _frame_changes,
     stock.Activation: lambda graph, layer, value: _activated(graph, layer, value.tensor, value.is_planar),
     stock.Add: _add,

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from gesture_models.architectures import ARCHITECTURES
+from gesture_models.training.export import to_onnx
 
 
 def assert_trains_alike(fast, plain, shape):
@@ -56,6 +57,14 @@ def test_batch_norm_equals_the_plain_layer(keras, shape):
 
     fast = BatchNormalization()
     assert_trains_alike(fast, keras.layers.BatchNormalization(momentum=fast.momentum), shape)
+
+
+@pytest.mark.parametrize("name", ["conv3d", "cnn_gru"])
+def test_background_subtraction_hides_a_still_room_and_exports(keras, scores_of, name):
+    network, rng = ARCHITECTURES[name], np.random.default_rng(0)
+    model = network.build((8, 16, 16, 3), 3, network.options(subtract_background=True))
+    clips, room = rng.random((2, 8, 16, 16, 3), np.float32), rng.random((16, 16, 3), np.float32)
+    np.testing.assert_allclose(scores_of(to_onnx(model), clips + room), model(clips), atol=1e-5)
 
 
 @pytest.mark.parametrize(
