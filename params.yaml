@@ -4,8 +4,7 @@
 tasks:
   pose:
     input: stills
-    labels: [call, fist, four, mute, ok, open_palm, peace, peace_inverted, point_up, rock, stop,
-      stop_inverted, three, three2, thumbs_down, thumbs_up, two_up, two_up_inverted, none]
+    labels: [call, fist, four, mute, ok, open_palm, peace, peace_inverted, point_up, rock, stop, stop_inverted, three, three2, thumbs_down, thumbs_up, two_up, two_up_inverted, none]
     commands: {thumbs_up: volume_up, thumbs_down: volume_down, stop: pause}
     split: {val: 0.15, test: 0.15, seed: 0}
     # Each is a limit, and 0 turns it off. `rotate` is in degrees. See reports/pose/augmentation.jpg.

@@ -16,5 +16,5 @@ default:
   allow_dropping: [] # labels that a new champion may lack
   synthetic_margin: 0.25 # the lead that a pixel model needs when only renders are held out
 
-pose:
-  max_latency_ms: 500
+# pose:
+#   max_latency_ms: 100

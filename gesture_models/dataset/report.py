@@ -69,7 +69,7 @@ def sample_tables(
             "samples": by_source.size(),
             "people": by_source["person"].agg(lambda people: people[people != ""].nunique()),
             "quarantined": by_source["quarantined"].sum(),
-            "hand found": tracked.map("{:.1%}".format),
+            "hand found": tracked.map("{:.1%}".format).astype(object),
         }
     ).fillna("not tracked")
     flags = by_source[list(FLAGS)].sum().T.rename(index=FLAGS)

@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -106,6 +106,12 @@ def survey_source(project: Project, request: Request) -> Survey:
     wanted = capped([sample for sample in samples if labels[sample.label]], source, labels)
     cost = estimate(source, listing, wanted, planned.cache(request.task), list(views))
     remarks = [kind.advice] if kind.advice else []
+    counts = Counter(labels[sample.label] for sample in wanted if not sample.problem)
+    split = planned.params.tasks[request.task].split
+    if scarce := [label for label in new_labels if counts[label] < split.min_train_per_label + 2]:
+        remarks.append(
+            f"Too few samples to train on, so the run will stop unless skipped: {', '.join(scarce)}."
+        )
     if cost.hand_found is not None and cost.hand_found < FEWEST_HANDS:
         if task is None and "track_hands" not in entry:
             entry["track_hands"] = False
@@ -129,12 +135,12 @@ def _labels(
     if unknown := {plain(label) for label in request.labels} - set(map(plain, found)):
         raise GestureError(f"{request.path} has no label {min(unknown)!r}; it has {', '.join(found)}")
     spelling = {plain(label): label for label in task_labels}
-    mapped = map_labels(found, task_labels, request.labels, kind)
     # Jester in a task of its own keeps all its labels. Other sets' codes, such as G10, get their names.
-    names = {} if is_new_task and request.kind == "jester" else kind.labels
+    kind = replace(kind, labels={}) if is_new_task and request.kind == "jester" else kind
+    mapped = map_labels(found, task_labels, request.labels, kind)
     labels = {}
     for label in found:
-        target = mapped.get(label, names.get(label, label))
+        target = mapped.get(label, kind.labels.get(label, label))
         labels[label] = target and spelling.setdefault(plain(target), target)
     return labels, [label for label in spelling.values() if label not in task_labels]
 
@@ -148,7 +154,8 @@ def _edited(
     samples: list[Sample],
 ) -> tuple[str, Project]:
     yaml = YAML()
-    yaml.preserve_quotes, yaml.width = True, 110
+    # A line that is folded again would show as a change, so none is.
+    yaml.preserve_quotes, yaml.width = True, 4096
     document = yaml.load(read_text(project.workspace.params, MAX_YAML_BYTES))
     if request.task not in document["tasks"]:
         labels = CommentedSeq([NONE])

@@ -23,10 +23,8 @@ def stored_network(store: TaskStore, version: str) -> tuple[Recipe, list[np.ndar
             return recipe, list(arrays.values())
 
 
-def champions_weights(
-    workspace: Workspace, recipe: Recipe, labels: list[str]
-) -> tuple[list[np.ndarray], pd.DataFrame] | None:
-    """The weights and what they have seen, if the champion is this very network with these labels."""
+def champions_weights(workspace: Workspace, recipe: Recipe) -> tuple[list[np.ndarray], pd.DataFrame] | None:
+    """The weights and what they have seen, if the champion is this very network."""
     with open_registry(workspace) as (client, address):
         store = TaskStore(client, address, recipe.task)
         champion = store.aliases().get("champion")
@@ -38,7 +36,7 @@ def champions_weights(
             recipe.spec,
             recipe.typed_options,
         )
-        if not same or store.bundle(champion).spec.labels != labels:
+        if not same:
             return None
         with store.artifact(champion, f"training/{SEEN_FILE}") as seen:
             return weights, read_manifest(seen)

@@ -9,7 +9,8 @@ from gesture_models.sources.sample import side_named
 
 FIELDS = ("label", "person", "recording", "split")
 _TOKEN = re.compile(r"(\{[^{}]*\}|\*\*/?|\*)")
-_WILDCARDS = {"*": "[^/]*", "**": ".*", "**/": "(?:.*/)?", "{number}": "[0-9]+"}
+_BY_PREFIX = "**/{label}{number}.*"
+_WILDCARDS = {"*": "[^/]*", "**": ".*", "**/": "(?:.*/)?", "{number}": "(?<![0-9])[-_ ]?[0-9]+"}
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:
@@ -35,13 +36,18 @@ def guess_pattern(paths: list[str], known_labels: Collection[str] = ()) -> str:
     """The likeliest reading of the folder levels above the samples."""
     folders = [path.split("/")[:-1] for path in paths]
     depths = Counter(len(parts) for parts in folders if parts)
+    known = {plain(label) for label in known_labels}
+    if len(set(map(tuple, folders))) == 1 and not known.intersection(map(plain, folders[0])):
+        # One flat folder can only hold its labels in the file names, as in `peace12.png`.
+        named = (compile_pattern(_BY_PREFIX).fullmatch(path) for path in paths)
+        if len({match["label"] for match in named if match}) > 1:
+            return _BY_PREFIX
     if not depths:
         return "{label}/**"
     depth = depths.most_common(1)[0][0]
     levels = [{parts[level] for parts in folders if len(parts) >= depth} for level in range(depth)]
     fields = ["{split}" if all(map(side_named, names)) else "*" for names in levels]
     free = [level for level, name in enumerate(fields) if name == "*"] or [depth - 1]
-    known = {plain(label) for label in known_labels}
     # With nothing to go on, the label is the innermost level that is not mere numbering.
     label = max(
         free,

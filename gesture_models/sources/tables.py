@@ -53,9 +53,10 @@ def read_rows(path: Path) -> Iterator[Row]:
         raise GestureError(f"{path}: not UTF-8 text; save it as UTF-8")
     separator = max(_SEPARATORS, key=lambda candidate: _rows_divided(text[: 1 << 16], candidate))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    margin = int(all(line.startswith(separator) for line in text[: 1 << 16].splitlines() if line))
     try:
         for cells in reader:
-            cells = [cell.strip() for cell in cells]
+            cells = [cell.strip() for cell in cells[margin:]]
             while cells and not cells[-1]:
                 cells.pop()
             if cells and not (len(cells) == 1 and cells[0].lower().startswith(("#", "sep="))):

@@ -143,8 +143,10 @@ def _fit(
 
     def build() -> "keras.Model":
         model = network.build(shape, len(training.labels), recipe.typed_options)
-        if [weights.shape for weights in shortcuts.weights] == [tuple(own.shape) for own in model.weights]:
-            model.set_weights(shortcuts.weights)
+        # After a change of labels, the last layer alone starts afresh.
+        for own, given in zip(model.weights, shortcuts.weights, strict=False):
+            if tuple(own.shape) == given.shape:
+                own.assign(given)
         return model
 
     model, history = fit(

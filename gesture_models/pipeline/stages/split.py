@@ -31,4 +31,4 @@ def run(project: Project, task: str) -> None:
     write_manifest(workspace.ledger(task), ledger)
     write_manifest(workspace.split(task), rows)
     counts = ", ".join(f"{(rows['side'] == side).sum():,} {side}" for side in SIDES)
-    say(f"{task}: {counts} (tested on {split_note(held_out(rows, 'test'))})")
+    say(f"{task}: {counts} (the test side: {split_note(held_out(rows, 'test'))})")

@@ -41,7 +41,7 @@ def task_data(project: Project, task: str) -> "TaskData":
 
 
 def _train(project: Project, name: str) -> None:
-    from gesture_models.training.train import Shortcuts, model_labels, train
+    from gesture_models.training.train import Shortcuts, train
 
     started = time.time()
     recipe = project.params.models[name]
@@ -51,7 +51,7 @@ def _train(project: Project, name: str) -> None:
     if os.environ.get(WARM_START_VARIABLE):
         from gesture_models.registry.warm_start import champions_weights
 
-        if start := champions_weights(project.workspace, recipe, model_labels(data)):
+        if start := champions_weights(project.workspace, recipe):
             say(f"{name}: starting from the champion's weights")
     shortcuts = Shortcuts(started + float(seconds) if seconds else None, *(start or ()))
     train(name, recipe, data, project.workspace.trained(recipe.task, name), shortcuts)

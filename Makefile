@@ -1,0 +1,73 @@
+PYTHON ?= python3
+EXTRAS ?= platform,dev
+TEAM_PROGRAMS ?= $(CURDIR)/build/team
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+export DVC_NO_ANALYTICS := 1
+# Benchmarks drive the product with the tests' own helpers.
+BENCHMARK := PYTHONPATH=tests .venv/bin/python -m benchmarks
+
+.PHONY: demo test team-test real datasets bench drill pin
+
+demo: .venv/ready
+	@.venv/bin/dvc repro
+	@echo "Next: source .venv/bin/activate && gestures predict pose PICTURE"
+
+test: .venv/ready
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports --no-cache
+	.venv/bin/pytest -n 2 --dist loadfile
+
+team-test: .venv/ready
+	$(call install,platform$(comma)dev$(comma)team)
+	@command -v weed >/dev/null && command -v initdb >/dev/null || test -d $(TEAM_PROGRAMS) || \
+		micromamba create --yes --quiet --prefix $(TEAM_PROGRAMS) --channel conda-forge postgresql seaweedfs
+	PATH="$$PATH:$(TEAM_PROGRAMS)/bin" .venv/bin/pytest tests/team
+
+real: .venv/ready
+	$(call run_example,real-data,build/real)
+	$(BENCHMARK).hagrid build/real
+
+datasets: .venv/ready
+	$(call run_example,datasets,build/datasets,evaluate)
+	$(BENCHMARK).datasets build/datasets
+
+bench: .venv/ready
+	$(BENCHMARK).loading
+	$(BENCHMARK).incremental
+	$(BENCHMARK).scale
+	$(BENCHMARK).training
+
+drill: .venv/ready
+	$(BENCHMARK).faults
+	$(BENCHMARK).nightly
+
+pin: .venv/ready
+	.venv/bin/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \
+		--no-annotate pyproject.toml --output-file constraints.txt
+
+.venv/ready: pyproject.toml constraints.txt
+	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+	$(call install,$(EXTRAS))
+	@touch $@
+
+comma := ,
+
+# uv is several times faster than pip, but does not read pip's settings, so it is handed pip's index.
+# Without compiled bytecode, every stage would start over twice as slowly.
+define install
+index="$${PIP_INDEX_URL:-$$(.venv/bin/pip config get global.index-url 2>/dev/null)}"; \
+.venv/bin/uv pip install --quiet --python .venv --compile-bytecode $${index:+--default-index "$$index"} \
+	--constraint constraints.txt --editable ".[$(1)]"
+endef
+
+define run_example
+@test -d "$(DATA)" || { echo "Name the folder of datasets: make $@ DATA=DIR" >&2; exit 2; }
+@test -f $(2)/dvc.yaml || .venv/bin/gestures init $(2)
+@cp dvc.yaml examples/$(1)/params.yaml $(2)
+@ln -sfn "$$(cd "$(DATA)" && pwd)" $(2)/data/external
+@cd $(2) && git add params.yaml dvc.yaml && { git diff --cached --quiet || git commit --quiet -m "Use the $(1) example"; }
+@cd $(2) && dvc repro $(3)
+endef

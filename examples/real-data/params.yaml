@@ -1,0 +1,80 @@
+# `make real DATA=DIR` links DIR as data/external. docs/datasets.md says what each folder is.
+tasks:
+  pose:
+    input: stills
+    labels: [call, fist, four, mute, ok, open_palm, peace, peace_inverted, point_up, rock, stop, stop_inverted, three, three2, thumbs_down, thumbs_up, two_up, two_up_inverted, none]
+    commands: {thumbs_up: volume_up, thumbs_down: volume_down, stop: pause}
+  motion:
+    input: clips
+    labels: [swipe_left, swipe_right, swipe_up, swipe_down, thumbs_up, thumbs_down, stop, none]
+    commands:
+      thumbs_up: volume_up
+      thumbs_down: volume_down
+      swipe_left: back_10s
+      swipe_right: forward_10s
+      stop: pause
+    augment: {rotate: 10}
+
+sources:
+  # Every full frame is scored and none is trained on. Crops and records that share a frame's
+  # UUID or person follow it to the test side.
+  hagrid:
+    kind: hagrid
+    path: data/external/hagrid
+    task: pose
+    side: test
+  hagrid_crops:
+    kind: hagrid
+    path: data/external/hagrid_crops
+    task: pose
+  hagrid_landmarks:
+    kind: hagrid
+    path: data/external/hagrid_landmarks
+    task: pose
+  starter_poses:
+    kind: folder
+    path: data/starter/poses
+    task: pose
+    pattern: "{person}/{label}/*"
+  airgesture:
+    kind: folder
+    path: data/external/airgesture
+    task: motion
+    pattern: "{split}/{label}/*"
+    labels: {finger_heart: none, grab: none, noise: none, wave: none}
+    mirrored: true
+    licence: MIT
+  starter_motions:
+    kind: folder
+    path: data/starter/motions
+    task: motion
+    pattern: "{person}/{label}/*"
+
+models:
+  landmark_mlp:
+    task: pose
+    architecture: landmark_mlp
+    training: {epochs: 60, batch_size: 64, learning_rate: 0.002}
+  landmark_svm:
+    task: pose
+    architecture: landmark_svm
+  deep_cnn:
+    task: pose
+    architecture: deep_cnn
+    input: {size: 48}
+    training: {epochs: 15}
+  track_net:
+    task: motion
+    architecture: track_net
+    training: {epochs: 60, batch_size: 32, learning_rate: 0.002}
+  motion_net:
+    task: motion
+    architecture: motion_net
+    input: {size: 48, frames: 12}
+    training: {epochs: 12, batch_size: 16, learning_rate: 0.003}
+
+starter:
+  poses: {people: 20, takes: 5, seed: 0}
+  motions: {people: 20, takes: 2, seed: 0}
+
+tracker: {max_hands: 2, second_look: true}

@@ -1,0 +1,111 @@
+"""Real bundles, evaluations and MLflow, on landmark tables so that a model takes a second."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import trees
+
+from gesture_models.architectures.onnx_graph import INPUT, Graph
+from gesture_models.dataset.manifest import fingerprint
+from gesture_models.dataset.screening import screen
+from gesture_models.dataset.settings import Augmentation, Source, Split
+from gesture_models.dataset.split import split
+from gesture_models.evaluation.evaluate import evaluate
+from gesture_models.registry.candidate import Candidate, Provenance
+from gesture_models.registry.gates import Gate
+from gesture_models.registry.register import Registration
+from gesture_models.registry.store import TaskStore, open_registry
+from gesture_models.runtime.bundle import Bundle
+from gesture_models.runtime.classifier import Classifier
+from gesture_models.training.recipe import Recipe
+from gesture_models.training.train import Shortcuts, TaskData, train
+
+LABELS = ["fist", "ok", "none"]
+
+
+@pytest.fixture(scope="session")
+def data(tmp_path_factory):
+    folder, parts = tmp_path_factory.mktemp("data"), []
+    for name, people in (("big", 100), ("small", 20)):
+        for label in LABELS:
+            # Each source shows a label in its own way, so a model can know one and not the other.
+            table = folder / name / f"{label}.csv"
+            trees.keypoints(table, [f"{name} {label}"], [f"{name}{index}" for index in range(people)], 2)
+        mapping = {f"{name} {label}": label for label in LABELS}
+        parts.append(
+            trees.ingested(folder / name, LABELS, kind="keypoints", name=name, label_map=mapping).rows
+        )
+    sources = dict.fromkeys(("big", "small"), Source(kind="keypoints", path=".", task="pose"))
+    rows, _ = split(screen(pd.concat(parts)), sources, Split(), None)
+    return TaskData(
+        rows,
+        trees.cache_beside(folder / "big"),
+        dict.fromkeys(sources, folder),
+        dict.fromkeys(LABELS),
+        Augmentation(),
+    )
+
+
+def always_fist(bundle):
+    (width,) = Classifier(bundle).input_shape
+    graph = Graph("constant", [width])
+    scores = graph.add("Add", graph.add("MatMul", INPUT, np.zeros((width, 3))), np.eye(3)[0])
+    networks = (bundle.folder / "hand_networks").iterdir()
+    return Bundle.write(bundle.folder, bundle.spec, graph.finish(scores, 3).SerializeToString(), networks)
+
+
+@pytest.fixture(scope="session")
+def candidates(data, tmp_path_factory):
+    def relabelled(source, label, as_label):
+        rows = data.rows
+        wrong = (rows["side"] == "train") & rows["source"].isin(source) & rows["label"].isin(label)
+        return rows.assign(label=rows["label"].mask(wrong, as_label))
+
+    lessons = {
+        "good": data.rows,
+        "twin": data.rows.drop(data.rows.index[data.rows["side"] == "train"][:6]),
+        "weak": relabelled(["big"], ["ok"], "none"),
+        "lopsided": relabelled(["small"], ["ok"], "none"),
+        "one_class": data.rows,
+    }
+    recipe = Recipe(task="pose", architecture="landmark_svm", augment=False)
+    notes = {name: {"licence": "CC-BY-NC-4.0", "credit": ""} for name in data.roots}
+    made = {}
+    for name, rows in lessons.items():
+        folder = tmp_path_factory.mktemp(name)
+        bundle = train(name, recipe, replace(data, rows=rows), folder / "trained", Shortcuts())
+        if name == "one_class":
+            bundle = always_fist(bundle)
+        evaluate(bundle, [], data.rows, data.cache, data.roots, notes, folder / "evaluated")
+        made[name] = Candidate(name, recipe, folder / "trained", folder / "evaluated")
+    return made
+
+
+@pytest.fixture
+def store(with_empty_registry, tmp_path, monkeypatch):
+    workspace = with_empty_registry(tmp_path / "work space é")
+    workspace.params.touch()
+    monkeypatch.chdir(workspace.root)
+    with open_registry(workspace) as (client, address):
+        pass
+    return TaskStore(client, address, "pose")
+
+
+@pytest.fixture
+def register(store, data, candidates):
+    """Registers one candidate. The floors are low unless given, so that the contest is what decides."""
+
+    def run(candidate, commands=None, experiment=False, **gate):
+        gate = Gate(**{"min_macro_f1": 0.3, "min_recall": 0} | gate)
+        tags = {"data_fingerprint": fingerprint(data.rows), "git_commit": "abc123"}
+        provenance = Provenance(tags, {"commands": commands or {}}, [])
+        registration = Registration(
+            store, gate, provenance, commands or {}, data.rows, data.cache, data.roots
+        )
+        return registration.run(
+            [candidates[candidate] if isinstance(candidate, str) else candidate], experiment
+        )[0]
+
+    return run
