@@ -38,10 +38,10 @@ def read_yaml(path: Path) -> dict[Any, Any]:
     from ruamel.yaml import YAML, YAMLError
 
     try:
-        content = YAML(typ="safe").load(read_text(path, MAX_YAML_BYTES)) or {}
+        content = YAML(typ="safe").load(read_text(path, MAX_YAML_BYTES))
     except YAMLError as error:
         line = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
         raise GestureError(f"{path}{line}: not valid YAML: {getattr(error, 'problem', error)}") from error
     if not isinstance(content, dict):
-        raise GestureError(f"{path}: expected keys and values")
+        raise GestureError(f"{path}: is empty, or does not hold keys and values")
     return content

@@ -63,6 +63,7 @@ models:
     architecture: deep_cnn
     input: {size: 48}
     training: {epochs: 15}
+    samples_per_epoch: 3000
   track_net:
     task: motion
     architecture: track_net

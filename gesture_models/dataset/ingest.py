@@ -82,7 +82,7 @@ def describe(name: str, source: Source, listing: Listing, samples: list[Sample])
             "form": [sample.form for sample in samples],
             "files": ["/".join(sample.files) for sample in samples],
             "digest": [_digest(sample, listing) for sample in samples],
-            "person": [sample.person or source.person or "" for sample in samples],
+            "person": [(sample.person or source.person or "").casefold() for sample in samples],
             "recording": [sample.recording for sample in samples],
             "origin": [sample.origin for sample in samples],
             "official_side": [sample.official_side if source.official_split else "" for sample in samples],

@@ -65,6 +65,12 @@ class Source(Settings):
             compile_pattern(pattern)
         return pattern
 
+    @field_validator("people")
+    @classmethod
+    def _any_case(cls, people: dict[str, Side]) -> dict[str, Side]:
+        """`Ann` and `ann` are one person, or her pictures could land on two sides."""
+        return {person.casefold(): side for person, side in people.items()}
+
     @model_validator(mode="after")
     def _one_layout(self) -> "Source":
         if (self.pattern or self.table) and self.kind != "folder":

@@ -15,6 +15,7 @@ PARTS = (
     ".dvc/.gitignore",
     "flows",
     "data/.gitignore",
+    "reports/.gitignore",
     "registry/.gitignore",
     "registry/gates.yaml",
 )

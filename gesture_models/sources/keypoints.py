@@ -61,7 +61,7 @@ def _columns(first: Row) -> Columns:
             f"expected a label and 21 x (x, y) or (x, y, z), got {width} cells. "
             "With other columns, add a header: label, x0, y0 ... x20, y20"
         )
-    label = fields.get("label", width - 1 if is_number[0] and not is_number[-1] else 0)
+    label = fields.get("label", width - 1 if all(is_number[:-1]) and first.cells[-1][0].isalpha() else 0)
     values = [index for index in range(width) if index != label]
     coordinates = [index for at, index in enumerate(values) if at % _AXES_BY_WIDTH[width] < 2]
     return Columns(coordinates, {"label": label}, width, first.cells if is_header else [])

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -91,8 +92,11 @@ def read_records(path: Path, columns: dict[str, tuple[str, ...]]) -> Iterator[tu
 
 
 def whole_number(cell: str) -> str:
-    """A spreadsheet may have saved the id 24 as `24.0`."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
+    """A spreadsheet may have saved the id 24 as `24.0` or `2.4E+01`."""
+    if re.fullmatch(r"[0-9]+[.,][0-9]+([eE]\+[0-9]{1,2})?", cell):
+        number = Decimal(cell.replace(",", "."))
+        return str(int(number)) if number == int(number) else cell
+    return cell
 
 
 def _positions(header: Row, columns: dict[str, tuple[str, ...]]) -> dict[str, int]:
