@@ -64,7 +64,8 @@ class BatchNormalization(keras.layers.BatchNormalization):
 
 
 class FrameChanges(keras.layers.Layer):
-    """Adds to each frame's channels their mean change since the frame before, and its magnitude."""
+    """Adds three channels, in grey: the change since the frame before, its magnitude, and the
+    difference from the clip's mean frame, which shows a hand that is held still."""
 
     # Changes are small beside the picture itself, and would otherwise start out unheard.
     GAIN = 4.0
@@ -76,10 +77,11 @@ class FrameChanges(keras.layers.Layer):
         rows = tf.reshape(gray, (-1, frames, math.prod(clips.shape[2:4])))
         earlier = tf.concat([rows[:, :1], rows[:, :-1]], axis=1)
         change = tf.reshape(rows - earlier, (-1, *clips.shape[1:4], 1))
-        return tf.concat([clips, change, tf.abs(change)], axis=-1)
+        foreground = tf.reshape(rows - tf.reduce_mean(rows, 1, keepdims=True), (-1, *clips.shape[1:4], 1))
+        return tf.concat([clips, change, tf.abs(change), foreground], axis=-1)
 
     def compute_output_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
-        return (*shape[:-1], shape[-1] + 2)
+        return (*shape[:-1], shape[-1] + 3)
 
 
 class BackgroundSubtraction(keras.layers.Layer):
@@ -93,6 +95,14 @@ class BackgroundSubtraction(keras.layers.Layer):
 
     def compute_output_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         return shape
+
+
+def pads(size: int, window: int, stride: int, padding: str) -> tuple[int, int]:
+    """The zeros that Keras adds before and after one axis."""
+    if padding == "causal":
+        return window - 1, 0
+    missing = max((math.ceil(size / stride) - 1) * stride + window - size, 0) if padding == "same" else 0
+    return missing // 2, missing - missing // 2
 
 
 def _fold_time(clips: Any) -> Any:
@@ -124,6 +134,11 @@ def _convolve(inputs: Any, kernel: Any, bias: Any, strides: tuple[int, ...], pad
 def _kernel_gradient_2d(
     pictures: Any, upstream: Any, shape: tuple[int, ...], strides: tuple[int, ...], padding: str
 ) -> Any:
+    if min(pictures.shape[1:3]) < max(shape[:2]) and padding == "same":
+        # oneDNN falls back to a routine 50 times slower for pictures smaller than the kernel.
+        sides = zip(pictures.shape[1:3], shape[:2], strides, strict=True)
+        pictures = tf.pad(pictures, ((0, 0), *(pads(*side, padding) for side in sides), (0, 0)))
+        padding = "valid"
     return tf.raw_ops.Conv2DBackpropFilter(
         input=pictures,
         filter_sizes=shape,
@@ -139,10 +154,9 @@ def _kernel_gradient_3d(
     """One 2D gradient for each frame of the kernel: oneDNN's 3D routine can be 100 times slower."""
     depth, stride, frames, steps = shape[0], strides[0], clips.shape[1], upstream.shape[1]
     span = (steps - 1) * stride + 1
-    missing = max(span + depth - 1 - frames, 0)
     # Whole frames as rows, because slicing is slow when the last axis is a few channels.
     rows = tf.reshape(clips, (-1, frames, math.prod(clips.shape[2:])))
-    rows = tf.pad(rows, ((0, 0), (missing // 2, missing - missing // 2), (0, 0)))
+    rows = tf.pad(rows, ((0, 0), pads(frames, depth, stride, padding), (0, 0)))
     shifted = [tf.reshape(rows[:, tap : tap + span : stride], (-1, *clips.shape[2:])) for tap in range(depth)]
     upstream = _fold_time(upstream)
     return tf.stack(

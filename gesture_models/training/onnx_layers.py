@@ -4,7 +4,6 @@ Pictures stay planar (pictures x C x H x W) from layer to layer, and a clip is i
 another, because ONNX Runtime has fast kernels only for 2D work in that layout.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -88,23 +87,18 @@ def _as_3d(values: tuple[int, ...]) -> tuple[int, ...]:
     return (1, 1, *values)[-3:]
 
 
-def _pads(size: int, window: int, stride: int, padding: str) -> tuple[int, int]:
-    if padding == "causal":
-        return window - 1, 0
-    missing = max((math.ceil(size / stride) - 1) * stride + window - size, 0) if padding == "same" else 0
-    return missing // 2, missing - missing // 2
-
-
 def _window_attributes(value: Value, windows: tuple[int, ...], layer: Any) -> dict[str, Any]:
     """The strides and pads of a window within one picture."""
     sizes, strides = _as_3d(value.shape[:-1]), _as_3d(layer.strides)
-    (top, bottom), (left, right) = (_pads(sizes[i], windows[i], strides[i], layer.padding) for i in (1, 2))
+    (top, bottom), (left, right) = (
+        fast.pads(sizes[i], windows[i], strides[i], layer.padding) for i in (1, 2)
+    )
     return {"strides": strides[1:], "pads": (top, left, bottom, right)}
 
 
 def _frame_windows(frames: int, window: int, stride: int, padding: str) -> np.ndarray:
     """The frame numbers under each position of a window in time. Padding falls outside the clip."""
-    before, after = _pads(frames, window, stride, padding)
+    before, after = fast.pads(frames, window, stride, padding)
     return np.arange(-before, frames + after - window + 1, stride)[:, None] + np.arange(window)
 
 
@@ -171,7 +165,9 @@ def _frame_changes(graph: Graph, layer: Any, value: Value) -> Written:
     rows = graph.add("Reshape", gray, (-1, frames, height * width))
     earlier = graph.add("Gather", rows, [0, *range(frames - 1)], axis=1)
     change = graph.add("Reshape", graph.add("Sub", rows, earlier), (-1, 1, height, width))
-    return graph.add("Concat", pictures, change, graph.add("Abs", change), axis=1), True
+    foreground = graph.add("Sub", rows, graph.add("ReduceMean", rows, [1]))
+    foreground = graph.add("Reshape", foreground, (-1, 1, height, width))
+    return graph.add("Concat", pictures, change, graph.add("Abs", change), foreground, axis=1), True
 
 
 def _subtract_background(graph: Graph, layer: Any, value: Value) -> Written:

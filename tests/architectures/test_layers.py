@@ -51,6 +51,14 @@ def test_conv2d_equals_the_plain_layer(keras, settings):
     assert_trains_alike(Conv2D(4, 3, **settings), keras.layers.Conv2D(4, 3, **settings), (7, 8, 3))
 
 
+@pytest.mark.parametrize(("side", "strides"), [(1, 1), (1, 2), (2, 1), (2, 2)])
+def test_pictures_smaller_than_the_kernel(keras, side, strides):
+    from gesture_models.architectures.layers import Conv3D
+
+    fast, plain = (kind(4, 3, strides, "same") for kind in (Conv3D, keras.layers.Conv3D))
+    assert_trains_alike(fast, plain, (2, side, side, 3))
+
+
 @pytest.mark.parametrize("shape", [(4,), (5, 4), (5, 6, 4), (2, 5, 6, 4)])
 def test_batch_norm_equals_the_plain_layer(keras, shape):
     from gesture_models.architectures.layers import BatchNormalization
