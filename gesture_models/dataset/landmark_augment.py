@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gesture_models.vision.geometry import PARENTS, palm_size
+from gesture_models.vision.geometry import PARENTS, as_complex, palm_size
 
 _FINGER_OF_LANDMARK = np.array([0, *np.arange(5).repeat(4)])
 _IS_FINGER_BONE = PARENTS != 0
@@ -13,8 +13,7 @@ _CHAINS = np.tril(_FINGER_OF_LANDMARK[:, None] == _FINGER_OF_LANDMARK).astype(fl
 def vary_landmarks(landmarks: np.ndarray, rng: np.random.Generator, rotate_degrees: float) -> np.ndarray:
     """N x 21 x (x, y) with each hand reshaped, foreshortened and turned about its wrist. Never mirrors."""
     count = len(landmarks)
-    # As complex numbers, one product both stretches and turns.
-    points = landmarks[..., 0] + 1j * landmarks[..., 1]
+    points = as_complex(landmarks)
     hands = reshape_hands(points, rng, alike=False)
     hands *= np.exp(1j * np.radians(rng.uniform(-rotate_degrees, rotate_degrees, (count, 1))))
 

@@ -1,6 +1,7 @@
 """The ways people perform each command gesture, with the right hand, seen by an unmirrored camera."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -20,13 +21,13 @@ def _pause(act: Act) -> float:
 
 
 def _swiping_hand(act: Act) -> str:
-    return act.pick("flat", "flat", "easy", "easy", "relaxed")
+    return act.pick("flat", "flat", "flat", "easy", "easy", "easy", "relaxed", "open")
 
 
 def sideways_ends(act: Act, shape: str) -> tuple[Stance, Stance]:
     """A stroke's end on the arm's own side, which is the picture's left, and its end across the body."""
-    outer = act.stance(shape, x=(-0.8, -0.2), y=(-0.45, 0.3), roll=(-35, 10), pitch=(0, 40), twist=(30, 100))
-    travel = partial(act.changed, x=(0.6, 1.5), y=(-0.3, 0.15))
+    outer = act.stance(shape, x=(-0.8, -0.2), y=(-0.45, 0.3), roll=(-35, 10), pitch=(0, 40), twist=(25, 85))
+    travel = partial(act.changed, x=(0.7, 1.5), y=(-0.3, 0.15))
     style = act.pick("wipe", "roll over", "slap", "slap", "palm out")
     if style == "wipe":
         return outer, travel(outer, roll=(20, 70), pitch=(-10, 20), twist=(-10, 30))
@@ -54,7 +55,7 @@ def _sweep_down(act: Act) -> None:
     shape = _swiping_hand(act)
     if act.chance(0.75):
         high = act.stance(shape, y=(0.1, 0.75), pitch=(-10, 50))
-        low = act.changed(high, x=(-0.1, 0.2), y=(-1.7, -0.8), z=(0, 1), pitch=(45, 100))
+        low = act.changed(high, x=(-0.1, 0.2), y=(-1.7, -0.6), z=(0, 1), pitch=(45, 110))
     else:
         high = act.stance(shape, y=(0.2, 0.8), roll=(35, 85), pitch=(0, 50), twist=(30, 100))
         low = act.changed(high, y=(-1.7, -0.9), roll=(0, 35), pitch=(0, 30))
@@ -67,7 +68,7 @@ def _sweep_up(act: Act) -> None:
     style = act.pick("palm up", "palm up", "palm up", "across", "across", "palm down")
     if style == "palm up":
         low = act.stance(shape, y=(-0.95, -0.35), roll=(-10, 40), pitch=(60, 110), twist=(150, 195))
-        high = act.changed(low, y=(0.9, 1.8), z=(-1, 0), pitch=(-100, -60))
+        high = act.changed(low, y=(0.65, 1.8), z=(-1, 0), pitch=(-100, -60))
     elif style == "across":
         low = act.stance(shape, y=(-0.95, -0.4), roll=(60, 100), pitch=(10, 50), twist=(180, 260))
         high = act.changed(low, y=(0.9, 1.8), roll=(-60, -10), pitch=(-20, 0), twist=(-50, 0))
@@ -80,8 +81,8 @@ def _sweep_up(act: Act) -> None:
 
 def _begin_flick(act: Act) -> str:
     """The forearm stays put, and is often in view throughout. Returns the shape that flicks."""
-    act.pivot, act.entry_chance, act.exit_chance = 0, 0.45, 0.2
-    return act.pick("two", "two", "point", "point", "easy")
+    act.pivot, act.entry_chance, act.exit_chance = 0, 0.4, 0.25
+    return act.pick("two", "two", "point")
 
 
 def _flick(act: Act, start: Stance, end: Stance) -> None:
@@ -91,17 +92,21 @@ def _flick(act: Act, start: Stance, end: Stance) -> None:
     halfway = start.blend(end, 0.5)
     seconds = act.draw(_FLICK_SECONDS) / 2
     act.move(act.changed(halfway, pitch=(0, 35)), seconds)
-    act.move(end, seconds, hold=(0.1, 0.5))
+    act.move(end, seconds, hold=(0.2, 0.7))
 
 
 def _flick_sideways(act: Act, leftwards: bool) -> None:
     shape, sign = _begin_flick(act), 1 if leftwards else -1
-    lean = -sign * act.draw((0, 50))
-    start = act.stance(shape, -sign * act.draw((0, 0.3)), (-0.6, -0.2), 0, lean, (0, 40), (-20, 70))
-    twist = (20, 130) if leftwards else (-70, 30)
-    turn = sign * act.draw((45, 100)) - lean
-    end = act.changed(start, x=sign * act.draw((0, 0.25)), y=(-0.1, 0.1), roll=turn, twist=twist)
-    _flick(act, start, end)
+    lean = -sign * act.draw((0, 45))
+    start = act.stance(shape, -sign * act.draw((0, 0.3)), (-0.6, -0.2), 0, lean, (0, 40), (-30, 60))
+    # The wrist and the knuckles share the turn between them.
+    bend = act.draw((0, 45))
+    turn = sign * (act.draw((45, 100)) - bend) - lean
+    twist = sign * act.draw((10 + bend, 110 if leftwards else 80)) - start.angles[2]
+    end = act.changed(start, x=sign * act.draw((0, 0.2)), y=(-0.15, 0.1), roll=turn, twist=twist)
+    if act.chance(0.55):
+        start = start.blend(act.changed(start, "fist", roll=-lean), min(act.draw((0.4, 1.3)), 1))
+    _flick(act, start, replace(end, shape=end.shape.bent_at_knuckles(bend)))
 
 
 def _flick_down(act: Act) -> None:
@@ -110,15 +115,15 @@ def _flick_down(act: Act) -> None:
 
 
 def _flick_up(act: Act) -> None:
-    end = act.stance(_begin_flick(act), x=(-0.3, 0.3), y=(-0.6, -0.15), twist=(-20, 45))
+    end = act.stance(_begin_flick(act), x=(-0.3, 0.3), y=(-0.6, -0.15), roll=(-25, 25), twist=(-35, 45))
     if act.chance(0.55):
-        start = act.changed(end, "fist", y=(-0.15, 0), pitch=(10, 65))
+        start = act.changed(end, "fist", y=(-0.15, 0), pitch=(0, 55))
     else:
         start = act.changed(end, y=(-0.1, 0.1), pitch=(75, 130))
     if act.chance(0.4):
         act.move(act.changed(end, "fist"), hold=(0.05, 0.3))
     act.move(start, (0.2, 0.5), hold=(0.2, 0.6))
-    act.move(end, _FLICK_SECONDS, hold=(0.1, 0.5))
+    act.move(end, _FLICK_SECONDS, hold=(0.2, 0.7))
 
 
 def _show(act: Act, stance: Stance, seconds: tuple[float, float]) -> None:
@@ -145,7 +150,7 @@ def _stop(act: Act) -> None:
 
 
 def _swipes(sweep: Script, flick: Script) -> list[Script]:
-    return [sweep, flick, sweep]
+    return [sweep, flick, sweep, flick, sweep]
 
 
 COMMANDS: dict[str, list[Script]] = {

@@ -4,10 +4,10 @@ from gesture_models.synthetic.acting import Act, Span, Stance
 from gesture_models.synthetic.commands import Script, sideways_ends
 
 
-def _there(act: Act, first: Stance, second: Stance) -> None:
+def _there(act: Act, first: Stance, second: Stance, hold: Span = (0.15, 0.6)) -> None:
     start, end = (first, second) if act.chance(0.5) else (second, first)
-    act.move(start, hold=(0.15, 0.5))
-    act.move(end, (0.3, 0.7), hold=(0.15, 0.6))
+    act.move(start, hold=hold)
+    act.move(end, (0.3, 0.7), hold=hold)
 
 
 def _to_and_fro(act: Act, first: Stance, second: Stance, seconds: Span) -> None:
@@ -22,11 +22,12 @@ def _no_hand(act: Act) -> None:
 
 
 def _rest(act: Act) -> None:
-    act.entry_chance = act.exit_chance = 0.3
+    act.entry_chance = act.exit_chance = 0.15
     shape = act.pick("relaxed", "fist", "claw", "beak")
-    stance = act.stance(shape, (-0.7, 0.5), (-0.9, 0), (-2, 0), (-10, 120), (0, 60), (60, 200))
+    stance = act.stance(shape, (-0.7, 0.5), (-0.9, 0), (-2, 0), (-10, 170), (0, 60), (60, 220))
     act.move(stance, hold=(0.4, 0.9))
-    act.move(act.changed(stance, x=(-0.15, 0.15), y=(-0.15, 0.15), roll=(-20, 20)), (0.4, 0.9), hold=0.2)
+    shifted = act.changed(stance, x=(-0.2, 0.2), y=(-0.2, 0.2), roll=(-25, 25))
+    act.move(stance.blend(shifted, act.draw((0, 1))), (0.4, 0.9), hold=(0.1, 0.8))
 
 
 def _raise_and_lower(act: Act) -> None:
@@ -46,20 +47,18 @@ def _return_from_swipe(act: Act) -> None:
     ends = sideways_ends(act, "relaxed")
     start, end = ends if act.chance(0.5) else ends[::-1]
     act.move(start, hold=(0.05, 0.3))
-    act.move(act.changed(start.blend(end, act.draw((0.3, 0.6))), y=(-1, -0.6)), (0.5, 0.9))
+    act.move(act.changed(start.blend(end, act.draw((0.2, 0.45))), y=(-1.2, -0.8)), (0.5, 0.9))
 
 
 def _hold_other_shape(act: Act) -> None:
-    shape = act.pick("fist", "peace", "ok", "rock", "point", "two", "pinch", "ell")
+    act.entry_chance = 0.7
+    shape = act.pick("fist", "peace", "ok", "rock", "point", "pinch", "pinch", "ell")
     act.move(act.stance(shape, twist=(-20, 70)), hold=(0.6, 1.4))
 
 
 def _wave(act: Act) -> None:
     stance = act.stance(act.pick("open", "easy", "flat"), roll=(-30, 0))
-    if act.chance(0.7):
-        other = act.changed(stance, x=(0.08, 0.4), roll=(20, 50))
-    else:
-        other = act.changed(stance, twist=(40, 90))
+    other = act.changed(stance, x=(0.1, 0.45), roll=(20, 55), twist=(-10, 40))
     _to_and_fro(act, stance, other, (0.13, 0.35))
 
 
@@ -82,13 +81,15 @@ def _zoom_with_fingers(act: Act) -> None:
 
 
 def _turn(act: Act) -> None:
-    shape = act.pick("claw", "relaxed", "open", "easy")
-    if act.chance(0.5):
-        stance = act.stance(shape, roll=(-60, -10), pitch=(30, 70))
-        _there(act, stance, act.changed(stance, x=(-0.1, 0.15), roll=(70, 140)))
+    """As if turning a large knob, with the forearm pointing at the camera or standing up."""
+    shape = act.pick("grip", "grip", "grip", "open")
+    if act.chance(0.3):
+        first = act.stance(shape, roll=(-60, -10), pitch=(30, 70))
+        second = act.changed(first, x=(-0.1, 0.2), roll=(70, 140))
     else:
-        stance = act.stance(shape, roll=(-15, 20), pitch=(0, 50), twist=(-10, 60))
-        _there(act, stance, act.changed(stance, x=(-0.1, 0.2), roll=(0, 55), twist=(90, 160)))
+        first = act.stance(shape, roll=(-20, 20), pitch=(0, 45), twist=(-10, 80))
+        second = act.changed(first, x=(0.1, 0.5), y=(-0.15, 0.1), roll=(20, 75), twist=(60, 140))
+    _there(act, first, second, hold=(0.3, 1.1))
 
 
 def _push(act: Act) -> None:
@@ -115,7 +116,7 @@ def _roll(act: Act) -> None:
 
 def _slide_two_fingers(act: Act) -> None:
     """The arm carries them, unlike in a flick."""
-    act.entry_chance = 1
+    act.entry_chance, act.exit_chance = 1, 0.9
     if act.chance(0.55):
         _there(act, *sideways_ends(act, "two"))
     else:
@@ -141,4 +142,6 @@ DISTRACTIONS: list[Script] = [
     _roll,
     _turn,
     _hold_other_shape,
+    _turn,
+    _wave,
 ]

@@ -19,15 +19,16 @@ _SCRIPTS = COMMANDS | {NONE: DISTRACTIONS}
 MOTION_LABELS = tuple(_SCRIPTS)
 _MIRRORED = mirror_map(list(MOTION_LABELS), [])
 
-_NONE_TAKES_PER_TAKE = 4
+# A label with more ways to perform it needs more clips.
+_TAKES_PER_TAKE = {label: 2 for label in COMMANDS if label.startswith("swipe")} | {NONE: 6}
 _FRAME_SIZES = ((176, 100), (176, 100), (160, 120))
 _FRAME_RATES = (10, 12, 12, 15)
 _FOREARM = 2.7
 
 
 def render_motions(folder: Path, people: int, takes: int, seed: int) -> None:
-    """Writes `<person>/<label>/<n>.mp4`. `none` has the most to cover, and gets four times the takes."""
-    counts = dict.fromkeys(MOTION_LABELS, takes) | {NONE: _NONE_TAKES_PER_TAKE * takes}
+    """Writes `<person>/<label>/<n>.mp4`, with `takes` clips of each held pose and more of the rest."""
+    counts = {label: takes * _TAKES_PER_TAKE.get(label, 1) for label in MOTION_LABELS}
     render_everyone(_save_take, folder, people, counts, seed, "Rendering hand motions")
 
 
@@ -54,10 +55,10 @@ def _render(
 ) -> tuple[list[np.ndarray], float]:
     width, height = _FRAME_SIZES[rng.integers(len(_FRAME_SIZES))]
     rate = float(rng.choice(_FRAME_RATES))
-    camera = Camera(width, height, height / rng.uniform(3.4, 5.6), rng.uniform(6, 10))
+    camera = Camera(width, height, height / rng.uniform(3.3, 5.1), rng.uniform(6, 10))
     light = Light.random(rng)
     room = draw_room(camera, rng)
-    face = rng.uniform((-0.2, -0.2, -4), (2.4, 1.2, -2.8))
+    face = rng.uniform((0.3, -0.2, -4), (2.8, 1.2, -2.8))
     draw_body(room, face, person, camera, light)
 
     act = Act((width / 2 / camera.pixels_per_palm, height / 2 / camera.pixels_per_palm), rng)

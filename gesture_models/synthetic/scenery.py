@@ -33,12 +33,12 @@ def draw_body(room: np.ndarray, face: np.ndarray, person: Person, camera: Camera
 
     oval(0, -5.5, 2, 4, 0.85 * person.shirt)
     oval(0, -2.5, 2.3, 0.95, 0.85 * person.shirt)
-    oval(0, -1.2, 0.52, 0.7, 0.62 * person.skin)
+    oval(0, -1.2, 0.52, 0.7, 0.52 * person.skin)
     oval(0, 0.35, 0.92, 1, person.hair)
-    oval(0, -0.15, 0.76, 1, 0.76 * person.skin)
+    oval(0, -0.15, 0.76, 1, 0.64 * person.skin)
     for side in (-0.32, 0.32):
         oval(side, 0.08, 0.14, 0.06, 0.6 * person.hair)
-    oval(0, -0.62, 0.25, 0.06, person.skin * (0.6, 0.42, 0.42))
+    oval(0, -0.62, 0.25, 0.06, person.skin * (0.52, 0.36, 0.36))
 
 
 def photograph(

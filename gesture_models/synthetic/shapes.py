@@ -17,6 +17,7 @@ _THUMBS = {
     "on_ring": [[0.2, 0.72, 0.66], [-0.6, 0.6, 0.55], [-0.8, 0.55, 0.15]],
     "on_palm": [[0.3, 0.78, 0.55], [-0.65, 0.7, 0.25], [-0.95, 0.2, -0.1]],
     "half_in": [[0.5, 0.78, 0.35], [-0.2, 0.9, 0.35], [-0.9, 0.4, 0.1]],
+    "opposed": [[0.6, 0.45, 0.65], [0.45, 0.6, 0.65], [0.3, 0.8, 0.45]],
     "pinch": [[0.5, 0.6, 0.62], [0.1, 0.8, 0.6], [-0.25, 0.85, 0.45]],
 }
 
@@ -48,6 +49,7 @@ _RECIPES = {
     "flat": _Recipe("||||", ("beside", "beside")),
     "easy": _Recipe("||||", ("beside", "out"), _FANNED / 3),
     "relaxed": _Recipe("((((", ("loose", "beside"), _FANNED / 4),
+    "grip": _Recipe("((((", ("opposed", "out"), _FANNED / 2),
     "claw": _Recipe("cccc", ("loose", "out"), _FANNED / 2),
     "beak": _Recipe("cccc", ("pinch", "pinch")),
     "point": _Recipe("|noo", ("on_middle", "on_ring"), np.array([4, 0, 0, 0])),

@@ -37,6 +37,11 @@ class Shape:
     fingers: np.ndarray
     """Index to little finger: degrees of bend at the three joints, and of spread towards the thumb."""
 
+    def bent_at_knuckles(self, degrees: float) -> "Shape":
+        fingers = self.fingers.copy()
+        fingers[:, 0] = np.maximum(fingers[:, 0], degrees)
+        return Shape(self.thumb, fingers)
+
     def blend(self, other: "Shape", share: float) -> "Shape":
         return Shape(
             self.thumb + share * (other.thumb - self.thumb),

@@ -1,7 +1,7 @@
 """Follows the gesturing hand through a clip.
 
 A moving hand is blurred, and the networks are only sure of it where it slows. So a run starts at a sure
-sighting and grows both ways in time, with optical flow to carry it over the frames that cannot be read.
+sighting and grows both ways in time, carried along with the pixels over frames that cannot be read.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,10 +17,11 @@ from gesture_models.vision.regions import Region, tiles, whole_picture
 
 _MOST_STEPS_A_SECOND = 16
 _SECONDS_BETWEEN_SEARCHES = 0.3
-_LEAST_PALM_SCORE = 0.3
-_PRESENCE_TO_START = 0.93
+_LEAST_PALM_SCORE = 0.2
+_PRESENCE_TO_START = 0.88
 _PRESENCE_TO_CONTINUE = 0.7
-_LONGEST_CARRY_SECONDS = 0.35
+_LONGEST_CARRY_SECONDS = 0.6
+_SLOW_PALMS_A_STEP = 0.3
 _STILL_HAND_CHANGE = 0.03
 _STILL_SCENE_CHANGE = 0.003
 _FIDGET_CHANGE = 0.15
@@ -93,14 +94,19 @@ class _Search:
             for landmarks in self._sightings(step, view, _PRESENCE_TO_START):
                 run = _Run({step: landmarks})
                 for direction in (1, -1):
-                    self._extend(run, step, direction)
-                run.activity = self._activity(run)
-                self._runs.append(run)
+                    self._drop_ghost(run, self._extend(run, step, direction), direction)
+                # A lone sighting that neither neighbour bears out is most often a face or a fold of cloth.
+                if len(run.landmarks) > 1 or len(self._frames) == 1:
+                    run.activity = self._activity(run)
+                    self._runs.append(run)
         return self._runs
 
     def _activity(self, run: _Run) -> float:
         shares = [self._movement.share_changed(max(s - 1, 0), s, hand) for s, hand in run.landmarks.items()]
-        return sum(max(share - _FIDGET_CHANGE, 0) for share in shares)
+        hands = np.array(list(run.landmarks.values()))
+        # The other arm passing over a resting hand changes its pixels too, but does not move it.
+        travel = np.ptp(hands, axis=0).mean(axis=0).max() / np.median(palm_size(hands))
+        return sum(max(share - _FIDGET_CHANGE, 0) for share in shares) * min(float(travel), 1) ** 2
 
     def _places_to_look(self) -> Iterator[tuple[int, Region]]:
         """Lazy, because each run that is found makes later looks needless."""
@@ -157,49 +163,57 @@ class _Search:
             for run in self._runs
         )
 
-    def _extend(self, run: _Run, start: int, direction: int) -> None:
-        last_read = start
+    def _extend(self, run: _Run, start: int, direction: int) -> int:
+        """Grows a run one way in time, and returns the last step reached."""
+        last_read, unread_seconds = start, 0.0
         for step in range(start + direction, len(self._frames) if direction > 0 else -1, direction):
-            previous = run.landmarks[step - direction]
-            is_carried = step - direction in run.carried
-            if (
-                not is_carried
-                and self._movement.share_changed(last_read, step, previous) < _STILL_HAND_CHANGE
-            ):
+            before = step - direction
+            previous = run.landmarks[before]
+            change = self._movement.share_changed(last_read, step, previous)
+            if not unread_seconds and change < _STILL_HAND_CHANGE:
                 run.landmarks[step] = previous
                 continue
-            shift = self._movement.shift(step - direction, step, previous)
+            shift = self._movement.shift(before, step, previous)
             expected = previous + shift
-            if not self._is_in_view(expected) or self._is_known(
-                step, expected.mean(axis=0), palm_size(expected)
-            ):
-                return
-            if (found := self._read_near(step, expected)) is not None:
-                run.landmarks[step], last_read = found, step
-                continue
-            carried_since = step - direction
-            while carried_since in run.carried:
-                carried_since -= direction
-            if (
-                abs(self._times[step] - self._times[carried_since]) > _LONGEST_CARRY_SECONDS
-                or not shift.any()
-            ):
-                return
-            run.landmarks[step] = expected
-            run.carried.add(step)
+            size = float(palm_size(expected))
+            if not self._is_in_view(expected) or self._is_known(step, expected.mean(axis=0), size):
+                return before
+            # Where the hand slows it is sharp again, and worth the detector's time.
+            is_slow = bool(np.linalg.norm(shift) < _SLOW_PALMS_A_STEP * size)
+            for found in self._readings(step, Region.around_landmarks(expected), search=is_slow):
+                if 0.55 < palm_size(found) / size < 1.8:
+                    run.landmarks[step], last_read, unread_seconds = found, step, 0.0
+                    break
+            else:
+                # With neither a reading nor movement to go on, the hand is soon given up.
+                unread_seconds += abs(self._times[step] - self._times[before]) * (2 if is_slow else 1)
+                if unread_seconds > _LONGEST_CARRY_SECONDS:
+                    return before
+                run.landmarks[step] = expected
+                run.carried.add(step)
+        return len(self._frames) - 1 if direction > 0 else 0
 
-    def _read_near(self, step: int, expected: np.ndarray) -> np.ndarray | None:
-        frame, region = self._frames[step], Region.around_landmarks(expected)
+    @staticmethod
+    def _drop_ghost(run: _Run, end: int, direction: int) -> None:
+        """Landmarks that come to rest and are never read again have slipped off the hand."""
+        while end in run.carried:
+            last, before = run.landmarks[end], run.landmarks[end - direction]
+            if np.linalg.norm(last[0] - before[0]) >= _SLOW_PALMS_A_STEP * palm_size(last):
+                return
+            del run.landmarks[end]
+            run.carried.remove(end)
+            end -= direction
+
+    def _readings(self, step: int, region: Region, search: bool) -> Iterator[np.ndarray]:
+        frame = self._frames[step]
         hand = self._landmarker.read(frame, region)
         better = Region.around_landmarks(hand.landmarks)
-        if hand.presence > 0.2 and not (hand.presence > _PRESENCE_TO_START or better.is_close_to(region)):
+        if 0.2 < hand.presence < _PRESENCE_TO_START and not better.is_close_to(region):
             hand = self._landmarker.read(frame, better)
-        candidates = (
-            iter([hand.landmarks])
-            if hand.presence >= _PRESENCE_TO_CONTINUE
-            else self._sightings(step, Region(region.center, 2.2 * region.side), _PRESENCE_TO_CONTINUE)
-        )
-        return next((c for c in candidates if 0.55 < palm_size(c) / palm_size(expected) < 1.8), None)
+        if hand.presence >= _PRESENCE_TO_CONTINUE:
+            yield hand.landmarks
+        if search:
+            yield from self._sightings(step, Region(region.center, 2.2 * region.side), _PRESENCE_TO_CONTINUE)
 
     def _is_in_view(self, landmarks: np.ndarray) -> bool:
         inside = (landmarks >= 0) & (landmarks < self._frames[0].shape[1::-1])

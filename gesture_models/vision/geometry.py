@@ -4,7 +4,6 @@ from itertools import combinations
 
 import numpy as np
 
-WRIST = 0
 KNUCKLES = [5, 9, 13, 17]
 FINGERTIPS = [4, 8, 12, 16, 20]
 PARENTS = np.array([0, 0, 1, 2, 3, 0, 5, 6, 7, 0, 9, 10, 11, 0, 13, 14, 15, 0, 17, 18, 19])
@@ -14,11 +13,17 @@ _GAPS = np.array([*combinations(FINGERTIPS, 2), *((4, joint) for joint in (5, 6,
 _TINY = 1e-6
 
 
+def as_complex(landmarks: np.ndarray) -> np.ndarray:
+    """Each (x, y) as x + iy, so that `abs` is a length and one product both stretches and turns."""
+    return landmarks[..., 0] + 1j * landmarks[..., 1]
+
+
 def palm_size(landmarks: np.ndarray) -> np.ndarray:
     """The palm's length for ... x 21 x 2 landmarks, judged by its width where it points at the camera."""
-    length = np.linalg.norm(landmarks[..., KNUCKLES, :] - landmarks[..., :1, :], axis=-1).max(axis=-1)
-    width = np.linalg.norm(landmarks[..., 5, :] - landmarks[..., 17, :], axis=-1)
-    reach = np.ptp(landmarks, axis=-2).max(axis=-1)
+    points = as_complex(landmarks)
+    length = np.abs(points[..., KNUCKLES] - points[..., :1]).max(axis=-1)
+    width = np.abs(points[..., 5] - points[..., 17])
+    reach = np.maximum(np.ptp(points.real, axis=-1), np.ptp(points.imag, axis=-1))
     return np.maximum(np.maximum(length, 1.4 * width), np.maximum(0.4 * reach, _TINY))
 
 

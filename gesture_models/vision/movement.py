@@ -5,11 +5,17 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from gesture_models.vision.geometry import PARENTS, palm_size
 from gesture_models.vision.regions import Region
 
 _THUMBNAIL_PIXELS = 176
 _CHANGE_LEVEL = 14
-_FLOW_PIXELS = 64
+
+_SEARCH_PALMS = 7
+_PIXELS_PER_PALM = 8
+# Both in grey levels of mismatch, which is what they are weighed against.
+_REWARD_FOR_CHANGE = 15
+_COST_PER_PALM = 8
 
 
 class Movement:
@@ -18,14 +24,13 @@ class Movement:
         height, width = frames[0].shape[:2]
         self._scale = min(_THUMBNAIL_PIXELS / max(width, height), 1)
         size = (max(round(width * self._scale), 1), max(round(height * self._scale), 1))
-        self._thumbnails = [
-            cv2.blur(cv2.resize(frame, size, interpolation=cv2.INTER_AREA), (3, 3)) for frame in frames
-        ]
+        small = [cv2.blur(cv2.resize(frame, size, interpolation=cv2.INTER_AREA), (3, 3)) for frame in frames]
+        # A webcam changes its exposure when a hand comes into view, and that is not movement.
+        samples = np.array([thumbnail[::6, ::6, 1].ravel() for thumbnail in small]) + 8.0
+        self._gains = np.median(samples[len(frames) // 2] / samples, axis=1).tolist()
+        self._thumbnails = [cv2.convertScaleAbs(s, alpha=g) for s, g in zip(small, self._gains, strict=True)]
         self.amounts = np.array([self._moving(step).mean() for step in range(len(frames))])
         """The share of the picture that moves at each step."""
-        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-        self._flow.setFinestScale(0)
-        self._flow.setVariationalRefinementIterations(0)
 
     def changed(self, first: int, second: int) -> np.ndarray:
         """A thumbnail's mask of what differs between two frames."""
@@ -36,13 +41,9 @@ class Movement:
         margin = 0.15 * np.ptp(landmarks, axis=0).max()
         corners = np.array([landmarks.min(axis=0) - margin, landmarks.max(axis=0) + margin]) * self._scale
         (left, top), (right, bottom) = corners.clip(0).astype(int)
-        before, after = (
-            self._thumbnails[step][top : bottom + 1, left : right + 1] for step in (first, second)
-        )
+        box = np.s_[top : bottom + 1, left : right + 1]
+        before, after = self._thumbnails[first][box], self._thumbnails[second][box]
         return float(_differs(before, after).mean()) if before.size else 0.0
-
-    def _moving(self, step: int) -> np.ndarray:
-        return self.changed(max(step - 1, 0), step) | self.changed(step, min(step + 1, len(self._frames) - 1))
 
     def busy_region(self, step: int) -> Region:
         """A view of what moves at a step whose amount is above zero."""
@@ -52,19 +53,35 @@ class Movement:
         return Region((low + high) / 2, max(1.4 * float((high - low).max()), least_side))
 
     def shift(self, first: int, second: int, landmarks: np.ndarray) -> np.ndarray:
-        """How far the pixels under these landmarks travel from one frame to another."""
-        view = Region(landmarks.mean(axis=0), max(3 * float(np.ptp(landmarks, axis=0).max()), 8))
+        """How far the hand with these landmarks travels from one frame to another.
+
+        Matches the hand's own pixels, since optical flow locks onto the background once a hand moves
+        half a palm in a frame.
+        """
+        size = _SEARCH_PALMS * _PIXELS_PER_PALM
+        view = Region(landmarks.mean(axis=0), _SEARCH_PALMS * float(palm_size(landmarks)))
         before, after = (
-            view.cut(self._frames[step], _FLOW_PIXELS, cv2.BORDER_REPLICATE) for step in (first, second)
+            view.cut(self._frames[step], size, cv2.BORDER_REPLICATE) * np.float32(self._gains[step])
+            for step in (first, second)
         )
-        flow = self._flow.calc(*(cv2.cvtColor(cut, cv2.COLOR_RGB2GRAY) for cut in (before, after)), None)
-        middle = np.s_[_FLOW_PIXELS // 3 : -_FLOW_PIXELS // 3, _FLOW_PIXELS // 3 : -_FLOW_PIXELS // 3]
-        moving = flow[middle][_differs(before[middle], after[middle])]
-        if len(moving) < 0.1 * flow[middle][..., 0].size:
-            return np.zeros(2)
-        # Background shows through a blurred hand and holds the flow back, so trust the faster half.
-        speeds = np.linalg.norm(moving, axis=1)
-        return np.median(moving[speeds >= np.median(speeds)], axis=0) * view.side / _FLOW_PIXELS
+        joints = np.round((landmarks - view.center) / view.side * size + (size - 1) / 2).astype(np.int32)
+        mask = np.zeros((size, size), np.uint8)
+        cv2.polylines(mask, list(np.stack([joints, joints[PARENTS]], axis=1)), False, [1], 2)
+        left, top, width, height = cv2.boundingRect(mask)
+        box = np.s_[top : top + height, left : left + width]
+        hand = mask[box].astype(np.float32)
+
+        squares = cv2.matchTemplate(after, before[box], cv2.TM_SQDIFF, mask=hand).clip(0)
+        # A face matches a hand's colour too, but only where the hand arrives do the pixels change.
+        arrivals = (np.where(_differs(before, after), 1, -1) * (mask == 0)).astype(np.float32)
+        change = cv2.matchTemplate(arrivals, hand, cv2.TM_CCORR) / hand.sum()
+        down, right = np.indices(squares.shape) - np.array([top, left])[:, None, None]
+        palms = np.hypot(right, down) / _PIXELS_PER_PALM
+        cost = np.sqrt(squares / (3 * hand.sum())) - _REWARD_FOR_CHANGE * change + _COST_PER_PALM * palms
+        return np.array([right.flat[cost.argmin()], down.flat[cost.argmin()]]) * view.side / size
+
+    def _moving(self, step: int) -> np.ndarray:
+        return self.changed(max(step - 1, 0), step) | self.changed(step, min(step + 1, len(self._frames) - 1))
 
 
 def _differs(before: np.ndarray, after: np.ndarray) -> np.ndarray:
