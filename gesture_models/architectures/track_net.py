@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 class Options(Settings):
     filters: int = Field(default=64, ge=1, le=1024)
-    dropout: float = Field(default=0.3, ge=0, lt=1)
+    dropout: float = Field(default=0.15, ge=0, lt=1)
 
 
 def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Model":
@@ -23,8 +23,8 @@ def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Mode
 
     inputs = keras.Input(shape)
     steps = layers.Dense(options.filters, activation="relu")(inputs)
-    # Together these see about a second and a half: a stroke, and the pauses on both sides of it.
-    for stride in (2, 1):
+    # Together these see nearly two seconds: a stroke, and the pauses on both sides of it.
+    for stride in (2, 1, 1):
         steps = layers.SpatialDropout1D(options.dropout / 3)(steps)
         steps = layers.Conv1D(options.filters, 5, strides=stride, padding="same", activation="relu")(steps)
     pooled = layers.Concatenate()(

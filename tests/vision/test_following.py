@@ -87,8 +87,11 @@ def test_a_change_of_exposure_is_not_movement(palm):
 @pytest.mark.parametrize("left_hand", [False, True])
 @pytest.mark.parametrize(("label", "sign"), [("swipe_left", 1), ("swipe_right", -1)])
 def test_left_is_the_performers_left_with_either_hand(tracker, label, sign, left_hand):
-    track = tracker.follow(*at_rate(*render_motion(label, seed=3, left_hand=left_hand)))
-    travel = sign * track.landmarks[track.seen, 12, 0]
-    furthest_forward = (travel - np.minimum.accumulate(travel)).max()
-    furthest_back = (np.maximum.accumulate(travel) - travel).max()
-    assert furthest_forward > max(furthest_back, 40)
+    # The index tip's furthest travel each way, over a sweep, a flick and another sweep.
+    forward = back = 0
+    for seed in range(3):
+        track = tracker.follow(*at_rate(*render_motion(label, seed, left_hand)))
+        travel = sign * track.landmarks[track.seen, 8, 0]
+        forward += (travel - np.minimum.accumulate(travel)).max(initial=0)
+        back += (np.maximum.accumulate(travel) - travel).max(initial=0)
+    assert forward > max(1.3 * back, 60)
