@@ -36,7 +36,7 @@ def save_preview(
     rng = np.random.default_rng(settings.seed)
     tiles = []
     for index, label in enumerate(rows["label"]):
-        frames = View("center", (0, 0, 1, 1), SIDE, 1, False).cut(_media(rows.iloc[[index]], roots))
+        frames = View("frame", (0, 0, 1, 1), SIDE, 1, False).cut(_media(rows.iloc[[index]], roots))
         tiles.append((frames[0], f"{label} (original)"))
         for variant in range(PREVIEW_VARIANTS):
             opposite = mirrored_labels[label] if settings.mirror and variant % 2 else None

@@ -41,11 +41,11 @@ def waves(root: Path, last_step: str) -> list[list[Stage]]:
     """The stages that `last_step` needs, in groups that depend only on earlier groups."""
     with _repo(root) as repo:
         graph = repo.index.graph.reverse()
-        ends = [node for node in graph if node.addressing.partition("@")[0] == last_step]
+        ends = [node for node in graph if node.cmd and node.name.partition("@")[0] == last_step]
         needed = graph.subgraph({*ends, *(node for end in ends for node in networkx.ancestors(graph, end))})
         return [
             sorted(
-                (Stage(node.addressing, node.cmd, node.always_changed) for node in wave if node.cmd),
+                (Stage(node.name, node.cmd, node.always_changed) for node in wave if node.cmd),
                 key=lambda stage: stage.name,
             )
             for wave in networkx.topological_generations(needed)
@@ -53,9 +53,10 @@ def waves(root: Path, last_step: str) -> list[list[Stage]]:
 
 
 def stale(root: Path, stages: Collection[Stage]) -> list[Stage]:
-    asked = [stage.name for stage in stages if not stage.always_runs]
+    asked = [f"{root}/dvc.yaml:{stage.name}" for stage in stages if not stage.always_runs]
     with _repo(root) as repo:
-        changed = repo.status(asked) if asked else {}
+        # DVC names a stage by its path from the current folder, which may be anywhere.
+        changed = {address.rpartition(":")[2] for address in repo.status(asked)} if asked else set()
     return [stage for stage in stages if stage.always_runs or stage.name in changed]
 
 
