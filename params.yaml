@@ -50,8 +50,8 @@ models:
   deep_cnn:
     task: pose
     architecture: deep_cnn
-    input: {size: 32}
-    training: {epochs: 15, batch_size: 32, learning_rate: 0.001}
+    input: {size: 32, scale: percentile}
+    training: {epochs: 10, batch_size: 32, learning_rate: 0.001}
   pixel_mlp:
     task: pose
     architecture: pixel_mlp
@@ -59,43 +59,46 @@ models:
   leap_cnn:
     task: pose
     architecture: leap_cnn
-    input: {size: 32, region: hand}
+    input: {size: 32, region: hand, channels: color, scale: percentile}
     options: {pool: 2}
-    training: {epochs: 15, batch_size: 32, learning_rate: 0.002}
+    training: {epochs: 10, batch_size: 32, learning_rate: 0.003}
   posture_cnn:
     task: pose
     architecture: posture_cnn
     input: {size: 32, region: hand, filter: binary}
-    training: {epochs: 10, batch_size: 32, learning_rate: 0.001}
+    training: {epochs: 8, batch_size: 32, learning_rate: 0.002}
   track_net:
     task: motion
     architecture: track_net
-    training: {epochs: 60, batch_size: 32, learning_rate: 0.002}
+    training: {epochs: 50, batch_size: 32, learning_rate: 0.002}
   motion_net:
     task: motion
     architecture: motion_net
     input: {size: 48, frames: 12}
-    training: {epochs: 12, batch_size: 16, learning_rate: 0.003}
+    training: {epochs: 10, batch_size: 16, learning_rate: 0.003}
   conv3d:
     task: motion
     architecture: conv3d
-    input: {size: 48, frames: 12}
-    training: {epochs: 12, batch_size: 16, learning_rate: 0.001}
+    input: {size: 32, frames: 8}
+    options: {subtract_background: true, dropout: 0.2, block_dropout: 0}
+    training: {epochs: 15, batch_size: 16, learning_rate: 0.002}
   cnn_gru:
     task: motion
     architecture: cnn_gru
-    input: {size: 48, frames: 12}
-    training: {epochs: 12, batch_size: 16, learning_rate: 0.002}
+    input: {size: 32, frames: 8}
+    options: {subtract_background: true, dropout: 0.1}
+    training: {epochs: 15, batch_size: 16, learning_rate: 0.002}
   cnn_lstm:
     task: motion
     architecture: cnn_lstm
-    input: {size: 48, frames: 12}
-    training: {epochs: 12, batch_size: 16, learning_rate: 0.002}
+    input: {size: 32, frames: 8}
+    options: {subtract_background: true, dropout: 0.1}
+    training: {epochs: 15, batch_size: 16, learning_rate: 0.003}
 
 # Rendered hands, so that everything runs before you have data. Real data takes over picking and gating.
 starter:
   poses: {people: 20, takes: 5, seed: 0}
-  motions: {people: 20, takes: 2, seed: 0}
+  motions: {people: 20, takes: 4, seed: 0}
 
 tracker:
   max_hands: 2

@@ -1,6 +1,6 @@
 """Training and prediction speed at the reference sizes, against plain Keras and the reference generator.
 
-    python benchmarks/training.py [MODEL ...]
+    python -m benchmarks.training [MODEL ...]
 
 Both sides read the same rendered PNG files, with no augmentation, each in a process of its own.
 Each trains on one batch, which traces the graph, and is then timed over one epoch with its loading.
@@ -21,7 +21,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-from reference import reference_batches, reference_model, reference_picture_batches
+from benchmarks.reference import reference_batches, reference_model, reference_picture_batches
 
 from gesture_models.architectures import ARCHITECTURES
 from gesture_models.architectures.contract import Network
@@ -156,7 +156,6 @@ def ours(name: str, paths: list[Path]) -> Result:
 
 def _load(paths: list[Path], network: Network, cache_folder: Path) -> Any:
     import pandas as pd
-    from joblib.externals.loky import get_reusable_executor
 
     from gesture_models.dataset.cache import Cache
     from gesture_models.dataset.inputs import load_inputs
@@ -179,10 +178,7 @@ def _load(paths: list[Path], network: Network, cache_folder: Path) -> Any:
         }
     )
     cache = Cache(cache_folder, clips, TrackerSpec())
-    inputs = load_inputs(rows, network.input, cache, {"benchmark": paths[0].parent})
-    # Idle decoding workers would keep this process from ending for five minutes.
-    get_reusable_executor(reuse=True).shutdown()
-    return inputs
+    return load_inputs(rows, network.input, cache, {"benchmark": paths[0].parent})
 
 
 def _median_milliseconds(call: Callable[[], object]) -> float:

@@ -79,15 +79,16 @@ models:
   silhouettes_motion_net: &motion_net
     task: silhouettes
     architecture: motion_net
-    input: {size: 48, frames: 16}
-    training: &clip_training {epochs: 30, batch_size: 16, learning_rate: 0.002}
+    input: {size: 48, frames: 12}
+    training: &clip_training {epochs: 30, batch_size: 16, learning_rate: 0.003, patience: 15}
   silhouettes_conv3d: &conv3d
     task: silhouettes
     architecture: conv3d
-    input: &clip {size: 32, frames: 16}
+    input: {size: 32, frames: 16}
+    options: {subtract_background: true, dropout: 0.2, block_dropout: 0}
     training: *clip_training
-  silhouettes_cnn_gru: &cnn_gru {task: silhouettes, architecture: cnn_gru, input: &wide_clip {size: 64, frames: 12}, training: *clip_training}
-  silhouettes_cnn_lstm: &cnn_lstm {task: silhouettes, architecture: cnn_lstm, input: *wide_clip, training: *clip_training}
+  silhouettes_cnn_gru: &cnn_gru {task: silhouettes, architecture: cnn_gru, input: &wide_clip {size: 64, frames: 12}, options: &moving {subtract_background: true, dropout: 0.1}, training: *clip_training}
+  silhouettes_cnn_lstm: &cnn_lstm {task: silhouettes, architecture: cnn_lstm, input: *wide_clip, options: *moving, training: *clip_training}
   sign_words_motion_net: {<<: *motion_net, task: sign_words}
   sign_words_conv3d: {<<: *conv3d, task: sign_words}
   sign_words_cnn_gru: {<<: *cnn_gru, task: sign_words}
@@ -100,7 +101,7 @@ models:
     task: sign_digits
     architecture: finger_rules
     options: {labels: {point_up: 1, peace: 2, three2: 3, four: 4, open_palm: 5, three: 6, ok: 9}}
-  sign_digits_deep_cnn: {task: sign_digits, architecture: deep_cnn, input: {size: 32}, training: &still_training {epochs: 12}}
+  sign_digits_deep_cnn: {task: sign_digits, architecture: deep_cnn, input: {size: 32, scale: percentile}, training: &still_training {epochs: 12}}
   sign_digits_leap_cnn: {task: sign_digits, architecture: leap_cnn, input: {size: 64, region: hand}, training: *still_training}
   sign_digits_posture_cnn: {task: sign_digits, architecture: posture_cnn, input: {size: 32, region: hand}, training: *still_training}
   sign_digits_pixel_mlp: {task: sign_digits, architecture: pixel_mlp, training: *still_training}
@@ -128,7 +129,7 @@ models:
   leap_random_deep_cnn: {<<: *leap_deep_cnn, task: leap_random}
   leap_random_pixel_mlp: {<<: *leap_pixel_mlp, task: leap_random}
 
-  count_deep_cnn: &count_deep_cnn {task: count, architecture: deep_cnn, input: {size: 32}, training: &count_training {epochs: 25}}
+  count_deep_cnn: &count_deep_cnn {task: count, architecture: deep_cnn, input: {size: 32, scale: percentile}, training: &count_training {epochs: 25}}
   count_pixel_mlp: &count_pixel_mlp {task: count, architecture: pixel_mlp, training: *count_training}
   count_landmark_mlp: {task: count, architecture: landmark_mlp, training: *count_training}
   count_deep_cnn_unaugmented: {<<: *count_deep_cnn, augment: false}

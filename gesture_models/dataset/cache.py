@@ -30,7 +30,10 @@ from gesture_models.vision.views import View
 
 # Starting workers takes about a second, which only pays for more frames than this.
 FRAMES_WORTH_WORKERS = 60
-_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
+_QUALITY = (cv2.IMWRITE_JPEG_QUALITY, 95)
+_FULL_COLOUR = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
+# Colour at half resolution decodes a third faster, but in a smaller view it would blur the fingers.
+_HALF_COLOUR_FROM = 96
 _TALLEST_JPEG = 65_000
 
 
@@ -99,11 +102,15 @@ class Cache:
 
     def _work_through(self, items: list[Item], tracked: bool, views: Sequence[View]) -> Iterator[str]:
         if len(items) * (30 if self.clips else 1) <= FRAMES_WORTH_WORKERS or core_count() == 1:
-            return (self._make(item, tracked, views) for item in items)
+            yield from (self._make(item, tracked, views) for item in items)
+            return
         from joblib import Parallel, delayed
+        from joblib.externals.loky import get_reusable_executor
 
         jobs = (delayed(_make_on_one_core)(self, item, tracked, views) for item in items)
-        return iter(Parallel(core_count(), return_as="generator")(jobs))
+        yield from Parallel(core_count(), return_as="generator")(jobs)
+        # Idle workers would hold their memory through training, and keep a forked parent from ending.
+        get_reusable_executor(reuse=True).shutdown()
 
     def _lacks_any(self, item: Item, tracked: bool, views: Sequence[View]) -> bool:
         if not os.path.exists(self._path(item, "facts.json")):
@@ -161,7 +168,8 @@ class Cache:
         strip = view.cut(scene.depth if view.depth else scene.media, points).reshape(-1, view.size, 3)
         lossless = view.depth or len(strip) > _TALLEST_JPEG
         bgr = cv2.cvtColor(strip, cv2.COLOR_RGB2BGR)
-        return (cv2.imencode(".png", bgr) if lossless else cv2.imencode(".jpg", bgr, _JPEG))[1].tobytes()
+        jpeg = _QUALITY if view.size >= _HALF_COLOUR_FROM else _QUALITY + _FULL_COLOUR
+        return (cv2.imencode(".png", bgr) if lossless else cv2.imencode(".jpg", bgr, jpeg))[1].tobytes()
 
     def _tracker(self) -> HandTracker:
         return _tracker_for(self.networks_folder, self.tracker_spec, threading.get_ident())

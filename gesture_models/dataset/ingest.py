@@ -45,7 +45,8 @@ def ingest(
 ) -> Ingested:
     samples = read_samples(source.kind, listing, Layout(task.clips, source.pattern, source.table))
     labels = _task_labels(name, source, task, samples)
-    left_out = Counter(f"labelled {sample.label}, skipped" for sample in samples if not labels[sample.label])
+    skipped = [sample.label for sample in samples if not labels[sample.label]]
+    left_out = Counter({f"skipped as labelled {', '.join(dict.fromkeys(skipped))}": len(skipped)})
     left_out["picture or video files outside the layout"] = stray_count(listing, samples)
     wanted = [sample for sample in samples if labels[sample.label]]
     kept = capped(wanted, source, labels)

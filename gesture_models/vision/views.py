@@ -13,7 +13,7 @@ HAND_MARGIN = 1.5
 # A mask or a dark frame has no spread between its percentiles, and is left at its own contrast.
 LEAST_SPREAD = 8
 
-_LEVELS = np.arange(256, dtype=np.float32)
+_FIXED_SCALES = {"unit": (0, 255), "inverted": (255, -255)}
 _DEPTH_CHANNELS = {"depth": slice(0, 1), "confidence": slice(1, 2), "depth_confidence": slice(0, 2)}
 
 
@@ -57,9 +57,12 @@ class View:
 def finish(frames: np.ndarray, spec: InputSpec, out: np.ndarray | None = None) -> np.ndarray:
     """Filter and scale cut frames to float32 of `spec.pixel_shape`."""
     out = np.empty(spec.pixel_shape, np.float32) if out is None else out
-    for frame, target in zip(frames, out.reshape(-1, *spec.pixel_shape[-3:]), strict=True):
-        kept = _channels(frame, spec)
-        cv2.LUT(kept, _scale_table(kept, spec), dst=target)
+    kept = _channels(frames, spec)
+    low, spread = _percentiles(kept) if spec.scale == "percentile" else _FIXED_SCALES[spec.scale]
+    # Whole rows at a time: NumPy is several times slower along an axis of three channels.
+    rows = out.reshape(len(kept), spec.size, -1)
+    np.subtract(kept.reshape(rows.shape), low, out=rows, dtype=np.float32)
+    rows *= 1 / spread
     return out
 
 
@@ -75,22 +78,26 @@ def _crop(frame: np.ndarray, bounds: tuple[float, ...], size: int) -> np.ndarray
     return cv2.resize(part, (size, size), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
 
 
-def _channels(frame: np.ndarray, spec: InputSpec) -> np.ndarray:
+def _channels(frames: np.ndarray, spec: InputSpec) -> np.ndarray:
     if spec.filter == "binary":
-        return filters.binary(frame)[..., None]
+        return np.stack([filters.binary(frame) for frame in frames])[..., None]
     if spec.filter == "skin":
-        return filters.skin(frame, spec.skin_range)[..., None]
+        return np.stack([filters.skin(frame, spec.skin_range) for frame in frames])[..., None]
     if spec.channels == "gray":
-        return cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)[..., None]
-    return frame if spec.channels == "color" else frame[..., _DEPTH_CHANNELS[spec.channels]].copy()
+        return np.stack([cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in frames])[..., None]
+    return frames if spec.channels == "color" else frames[..., _DEPTH_CHANNELS[spec.channels]].copy()
 
 
-def _scale_table(frame: np.ndarray, spec: InputSpec) -> np.ndarray:
-    if spec.scale != "percentile":
-        return _LEVELS / 255 if spec.scale == "unit" else 1 - _LEVELS / 255
+def _percentiles(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each frame's 5th percentiles and their distance to the 95th, repeated along a row of pixels."""
+    count, height, width, channels = frames.shape
     # Bytes have 256 levels, so a histogram gives their percentiles with no sorting.
-    counts = [cv2.calcHist([frame], [index], None, [256], [0, 256]) for index in range(frame.shape[2])]
-    below = np.array(counts).reshape(-1, 256).cumsum(axis=1)
-    low, high = ((below >= share * below[0, -1]).argmax(axis=1).astype(np.float32) for share in (0.05, 0.95))
+    counts = [
+        cv2.calcHist([frame], [at], None, [256], [0, 256]) for frame in frames for at in range(channels)
+    ]
+    below = np.array(counts).reshape(count, 1, channels, 256).cumsum(axis=3)
+    low, high = (
+        (below >= share * height * width).argmax(axis=3).astype(np.float32) for share in (0.05, 0.95)
+    )
     spread = np.where(high - low < LEAST_SPREAD, np.float32(255), high - low)
-    return ((_LEVELS[:, None] - low) / spread)[None]
+    return np.tile(low, width), np.tile(spread, width)

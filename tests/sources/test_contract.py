@@ -60,7 +60,7 @@ def test_an_unmapped_label_stops_ingest_and_a_skipped_one_is_counted(tmp_path):
     with pytest.raises(GestureError, match=r"sources.mine.labels: .* no label for 'ok' \(2\)"):
         trees.ingested(root, ["fist"])
     result = trees.ingested(root, ["fist"], label_map={"ok": None})
-    assert result.left_out == {"labelled ok, skipped": 2}
+    assert result.left_out == {"skipped as labelled ok": 2}
 
 
 def test_a_cap_is_per_dataset_label_and_decodes_only_what_it_keeps(tmp_path):
