@@ -180,6 +180,9 @@ class _Search:
                 return before
             # Where the hand slows it is sharp again, and worth the detector's time.
             is_slow = bool(np.linalg.norm(shift) < _SLOW_PALMS_A_STEP * size)
+            # A hand cannot arrive without changing the picture: that match is a neck or a face.
+            if not is_slow and self._movement.share_changed(before, step, expected) < _STILL_HAND_CHANGE:
+                return before
             for found in self._readings(step, Region.around_landmarks(expected), search=is_slow):
                 if 0.55 < palm_size(found) / size < 1.8:
                     run.landmarks[step], last_read, unread_seconds = found, step, 0.0
