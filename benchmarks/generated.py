@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from gesture_models.console import progress
-from gesture_models.files import core_count
+from gesture_models.workers import core_count
 
 CLIPS_FOLDER = Path(__file__).parents[1] / "build/bench/clips"
 FRAMES = 30

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from gesture_models import Recognizer
-from gesture_models.files import core_count
 from gesture_models.sources.hagrid import KIND
+from gesture_models.workers import core_count
 
 SIX = {"fist", "open_palm", "point_up", "thumbs_up", "thumbs_down", "peace"}
 OTHERS = {"four", "three", "three2", "ok", "rock", "call"}

@@ -26,7 +26,8 @@ from benchmarks.reference import reference_batches, reference_model, reference_p
 from gesture_models.architectures import ARCHITECTURES
 from gesture_models.architectures.contract import Network
 from gesture_models.console import native_noise_hidden, say
-from gesture_models.files import core_count, file_digest, joined_digest
+from gesture_models.files import file_digest, joined_digest
+from gesture_models.workers import core_count
 from gesture_models.synthetic.poses import render_pose
 
 LABELS = ["fist", "open_palm", "peace", "thumbs_up", "none"]

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import uuid
 from collections.abc import Iterable
 from pathlib import Path
@@ -69,7 +68,3 @@ def read_text(path: Path, most_bytes: int) -> str:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -18,7 +18,6 @@ _EXTRAS = {
             "dvc",
             "great_expectations",
             "jinja2",
-            "joblib",
             "keras",
             "matplotlib",
             "onnx",

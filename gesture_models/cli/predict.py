@@ -43,8 +43,8 @@ def predict(
     """Label pictures, videos, GIFs or frame folders. A bad file is reported, and the rest go on."""
     from concurrent.futures import ThreadPoolExecutor
 
-    from gesture_models.files import core_count
     from gesture_models.runtime.recognizer import Recognizer
+    from gesture_models.workers import core_count
 
     recognizer = Recognizer.load(model)
     drawings = _drawing_paths(files, draw) if draw else {}

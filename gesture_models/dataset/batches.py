@@ -10,7 +10,7 @@ import numpy as np
 
 from gesture_models.dataset.inputs import Inputs, PixelInputs
 from gesture_models.dataset.settings import Augmentation
-from gesture_models.files import core_count
+from gesture_models.workers import core_count
 
 Batch = tuple[np.ndarray, np.ndarray]
 

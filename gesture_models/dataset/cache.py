@@ -7,9 +7,9 @@ import io
 import json
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,16 +20,17 @@ from gesture_models.console import progress
 from gesture_models.dataset.facts import measure
 from gesture_models.dataset.items import Item
 from gesture_models.errors import MediaError
-from gesture_models.files import core_count, value_digest, write_atomically
+from gesture_models.files import value_digest, write_atomically
 from gesture_models.vision.hands import Hand, Track
 from gesture_models.vision.networks import hand_networks
 from gesture_models.vision.scene import Scene
 from gesture_models.vision.specs import TrackerSpec
 from gesture_models.vision.tracker import TRACKER_VERSION, HandTracker
 from gesture_models.vision.views import View
+from gesture_models.workers import on_all_cores
 
-# Starting workers takes about a second, which only pays for more frames than this.
-FRAMES_WORTH_WORKERS = 60
+# Starting workers takes a moment, which only pays for more frames than this.
+FRAMES_WORTH_WORKERS = 30
 _QUALITY = (cv2.IMWRITE_JPEG_QUALITY, 95)
 _FULL_COLOUR = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 # Colour at half resolution decodes a third faster, but in a smaller view it would blur the fingers.
@@ -55,7 +56,11 @@ class Cache:
         pending = [item for item in distinct if self._lacks_any(item, tracked, views)]
         if pending and tracked:
             hand_networks(self.networks_folder)
-        outcomes = progress(self._work_through(pending, tracked, views), title, len(pending))
+        make = partial(self._make, tracked=tracked, views=views)
+        is_much = len(pending) * (30 if self.clips else 1) > FRAMES_WORTH_WORKERS
+        outcomes = progress(
+            on_all_cores(make, pending) if is_much else map(make, pending), title, len(pending)
+        )
         return len(pending), {item.key: cause for cause, item in zip(outcomes, pending, strict=True) if cause}
 
     def facts(self, item: Item) -> dict[str, Any]:
@@ -99,18 +104,6 @@ class Cache:
         if strip is None:
             raise MediaError(self._view_path(item, view), "this cache file is damaged; delete it")
         return strip.reshape(view.frames, view.size, view.size, 3)
-
-    def _work_through(self, items: list[Item], tracked: bool, views: Sequence[View]) -> Iterator[str]:
-        if len(items) * (30 if self.clips else 1) <= FRAMES_WORTH_WORKERS or core_count() == 1:
-            yield from (self._make(item, tracked, views) for item in items)
-            return
-        from joblib import Parallel, delayed
-        from joblib.externals.loky import get_reusable_executor
-
-        jobs = (delayed(_make_on_one_core)(self, item, tracked, views) for item in items)
-        yield from Parallel(core_count(), return_as="generator")(jobs)
-        # Idle workers would hold their memory through training, and keep a forked parent from ending.
-        get_reusable_executor(reuse=True).shutdown()
 
     def _lacks_any(self, item: Item, tracked: bool, views: Sequence[View]) -> bool:
         if not os.path.exists(self._path(item, "facts.json")):
@@ -194,11 +187,6 @@ def _tracking_name(spec: TrackerSpec, clips: bool) -> str:
 @cache
 def _tracker_for(networks_folder: Path | None, spec: TrackerSpec, thread: int) -> HandTracker:
     return HandTracker(hand_networks(networks_folder), spec)
-
-
-def _make_on_one_core(store: Cache, item: Item, tracked: bool, views: Sequence[View]) -> str:
-    cv2.setNumThreads(1)
-    return store._make(item, tracked, views)
 
 
 def _read(path: str) -> bytes:

@@ -10,10 +10,11 @@ from gesture_models.dataset.cache import Cache
 from gesture_models.dataset.ingest import describe, has_pixels
 from gesture_models.dataset.items import items_of
 from gesture_models.dataset.settings import Source
-from gesture_models.files import DIGEST_BYTES, core_count, file_digest
+from gesture_models.files import DIGEST_BYTES, file_digest
 from gesture_models.sources.listing import Folder, Listing
 from gesture_models.sources.sample import Sample
 from gesture_models.vision.views import View
+from gesture_models.workers import core_count
 
 TRIED = 12
 TRIAL_SECONDS = 4

@@ -13,11 +13,11 @@ from gesture_models.console import progress
 from gesture_models.dataset.cache import Cache
 from gesture_models.dataset.items import Item, items_of
 from gesture_models.dataset.manifest import landmarks_of, readable_by
-from gesture_models.files import core_count
 from gesture_models.runtime.classifier import Answer
 from gesture_models.runtime.recognizer import Recognizer
 from gesture_models.vision.features import hand_features
 from gesture_models.vision.media import DEFAULT_FPS
+from gesture_models.workers import core_count
 
 KEPT_COLUMNS = ["source", "path", "digest", "near", "origin", "label", "side", "group", "basis", "synthetic"]
 TIMED_SAMPLES = 9

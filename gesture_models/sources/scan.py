@@ -10,8 +10,9 @@ from contextlib import closing
 from pathlib import Path
 
 from gesture_models.console import progress
-from gesture_models.files import DIGEST_BYTES, core_count, file_digest
+from gesture_models.files import DIGEST_BYTES, file_digest
 from gesture_models.sources.listing import walk
+from gesture_models.workers import core_count
 
 UNREADABLE = bytes(DIGEST_BYTES).hex()
 # A file rewritten within one tick of the clock keeps its stamp, so a fresh stamp is not trusted.

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import secrets
 import shutil
 import signal
 import sys
@@ -141,7 +142,7 @@ def test_ray_gives_the_same_manifest_and_survives_losing_a_worker(team, with_emp
         "--disable-usage-stats",
     )
     start += ("--object-store-memory=100000000",)
-    variables = {"PREFECT_API_URL": team["PREFECT_API_URL"], "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    variables = {"PREFECT_API_URL": team["PREFECT_API_URL"], "RAY_AUTH_TOKEN": secrets.token_hex()}
     node = variables | {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(platformdirs.user_cache_path())}
     with ExitStack() as stack:
         stack.enter_context(
