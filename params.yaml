@@ -70,7 +70,7 @@ models:
   track_net:
     task: motion
     architecture: track_net
-    training: {epochs: 50, batch_size: 32, learning_rate: 0.002}
+    training: {epochs: 50, batch_size: 32, learning_rate: 0.002, patience: 25, plateau_patience: 4, plateau_factor: 0.5, weight_decay: 1}
   motion_net:
     task: motion
     architecture: motion_net
@@ -98,7 +98,7 @@ models:
 # Rendered hands, so that everything runs before you have data. Real data takes over picking and gating.
 starter:
   poses: {people: 20, takes: 5, seed: 0}
-  motions: {people: 20, takes: 4, seed: 0}
+  motions: {people: 24, takes: 2, seed: 0}
 
 tracker:
   max_hands: 2

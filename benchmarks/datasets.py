@@ -29,7 +29,7 @@ def main(project: Project) -> None:
             model = f"`{recipes[name].architecture}`" + ("" if recipes[name].augment else " unaugmented")
             cell = f"{model} {scores[name]['accuracy']:.1%}"
             cells.append(f"**{cell}**" if name == picked else cell)
-        note = Path(project.params.sources[exam].path).name if exam else results[picked]["test"]["note"]
+        note = f"the test-only source {exam}" if exam else results[picked]["test"]["note"]
         print(
             f"| {task} | {scores[picked]['samples']} samples: {note.partition(',')[0]} | {', '.join(cells)} |"
         )

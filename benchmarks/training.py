@@ -21,14 +21,14 @@ from typing import Any
 
 import cv2
 import numpy as np
-from benchmarks.reference import reference_batches, reference_model, reference_picture_batches
 
+from benchmarks.reference import reference_batches, reference_model, reference_picture_batches
 from gesture_models.architectures import ARCHITECTURES
 from gesture_models.architectures.contract import Network
 from gesture_models.console import native_noise_hidden, say
 from gesture_models.files import file_digest, joined_digest
-from gesture_models.workers import core_count
 from gesture_models.synthetic.poses import render_pose
+from gesture_models.workers import core_count
 
 LABELS = ["fist", "open_palm", "peace", "thumbs_up", "none"]
 # The smart-TV set mixes these two frame sizes. LeapGestRecog has the third.

@@ -37,16 +37,24 @@ sources:
   sign_words: {kind: folder, path: data/external/sign_words, task: sign_words, pattern: "{person}/{label}/*", licence: CC-BY-4.0}
   # A student's ten digits have consecutive numbers, so blocks of 50 hold about five students each.
   sign_digits: {kind: folder, path: data/external/sign_digits, task: sign_digits, pattern: "Dataset/{label}/*", block_size: 50, licence: Apache-2.0}
-  # A repeated first letter marks another recording.
+  # A repeated first letter marks another recording. One whole recording of each pose is the test.
   postures: &postures_source
     kind: folder
     path: data/external/postures
     task: postures
-    pattern: '^imgfolder_b/(?P<recording>(i*|n*|p*|s*)(?P<label>ok|peace|punch|stop|nothing))\d+\.png'
+    pattern: '^imgfolder_b/(?:ii|iii|nn|pp|ss)?(?P<label>ok|peace|punch|stop|nothing)\d+\.png'
     labels: {nothing: none}
     track_hands: false
     licence: MIT
-  postures_random: {<<: *postures_source, task: postures_random, group_by: file}
+  postures_test:
+    <<: *postures_source
+    pattern: '^imgfolder_b/[inps](?P<label>ok|peace|punch|stop|nothing)\d+\.png'
+    side: test
+  postures_random:
+    <<: *postures_source
+    task: postures_random
+    pattern: '^imgfolder_b/[inps]*(?P<label>ok|peace|punch|stop|nothing)\d+\.png'
+    group_by: file
   leap: {kind: leap, path: data/external/leapGestRecog, task: leap}
   leap_random: {kind: leap, path: data/external/leapGestRecog, task: leap_random, group_by: file}
 

@@ -1,18 +1,16 @@
 """Made-up people, and the rendering of a folder for each of them."""
 
-import os
 import zlib
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from multiprocessing import get_context
+from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from gesture_models.console import progress
 from gesture_models.synthetic.skeleton import Proportions
+from gesture_models.workers import on_all_cores
 
 _SKIN_TONES = np.array([[244, 208, 190], [226, 178, 150], [198, 146, 110], [150, 102, 72], [92, 62, 48]])
 _GOLDEN_RATIO = 0.618034
@@ -66,22 +64,15 @@ def render_everyone(
 ) -> None:
     """Calls `render_take(path without suffix, person, label, take, rng)` for every file, on all cores."""
     jobs = [(number, label, count) for number in range(1, people + 1) for label, count in takes.items()]
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    # Processes, since small array operations hold the GIL; spawned, since the caller may have threads.
-    pool = ProcessPoolExecutor(
-        max(min(cores, len(jobs)), 1), get_context("spawn"), initializer=cv2.setNumThreads, initargs=(1,)
-    )
-    try:
-        futures = [pool.submit(_render_takes, render_take, folder, seed, *job) for job in jobs]
-        for future in progress(futures, description, len(futures)):
-            future.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    render = partial(_render_takes, render_take, folder, seed)
+    for _ in progress(on_all_cores(render, jobs), description, len(jobs)):
+        pass
 
 
 def _render_takes(
-    render_take: Callable[..., None], folder: Path, seed: int, number: int, label: str, count: int
+    render_take: Callable[..., None], folder: Path, seed: int, job: tuple[int, str, int]
 ) -> None:
+    number, label, count = job
     person = Person.numbered(number, seed)
     label_folder = folder / f"rendered_{number:02}" / label
     label_folder.mkdir(parents=True, exist_ok=True)
