@@ -48,8 +48,9 @@ pin: .venv/ready
 		--no-annotate pyproject.toml --output-file constraints.txt
 
 .venv/ready: pyproject.toml constraints.txt
-	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+	@echo "Installing into .venv"
+	@test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+	@.venv/bin/pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
 	$(call install,$(EXTRAS))
 	@touch $@
 
@@ -58,7 +59,7 @@ comma := ,
 # uv is several times faster than pip, but does not read pip's settings, so it is handed pip's index.
 # Without compiled bytecode, every stage would start over twice as slowly.
 define install
-index="$${PIP_INDEX_URL:-$$(.venv/bin/pip config get global.index-url 2>/dev/null)}"; \
+@index="$${PIP_INDEX_URL:-$$(.venv/bin/pip config get global.index-url 2>/dev/null)}"; \
 .venv/bin/uv pip install --quiet --python .venv --compile-bytecode $${index:+--default-index "$$index"} \
 	--constraint constraints.txt --editable ".[$(1)]"
 endef

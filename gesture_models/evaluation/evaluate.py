@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from gesture_models.dataset.cache import Cache
-from gesture_models.dataset.manifest import fingerprint, held_out, usable, write_manifest
+from gesture_models.dataset.manifest import fingerprint, held_out, readable_by, usable, write_manifest
 from gesture_models.dataset.sheets import save_samples
 from gesture_models.errors import GestureError
 from gesture_models.evaluation.metrics import summarise
@@ -16,6 +16,7 @@ from gesture_models.evaluation.plots import plot_confusion, plot_curves
 from gesture_models.evaluation.probes import record_probes
 from gesture_models.evaluation.scoring import latencies, score, timing_files
 from gesture_models.files import write_json
+from gesture_models.labels import NONE
 from gesture_models.pages import write_page
 from gesture_models.runtime.bundle import Bundle
 from gesture_models.runtime.recognizer import Recognizer
@@ -54,12 +55,16 @@ def evaluate(
         for name, members in learned_from
     }
     tested = set(test["label"][~test["synthetic"]])
+    learned = readable_by(usable(rows[rows["side"] == "train"]), spec.input)
+    rendered_only = learned.groupby("label")["synthetic"].all().drop(NONE, errors="ignore")
     metrics = {
         "data_fingerprint": fingerprint(rows),
         "behaviour": bundle.behaviour,
         "val": summarise(val),
         "test": summarise(test),
         "untested": [label for label in spec.labels if label not in tested],
+        # Landmarks carry over from renders to real hands. Pixels do not.
+        "leans_on_renders": spec.input.reads_pixels and bool(rendered_only.any()),
         "latency_ms": latencies([recognizer], timed)[0],
         "size_mb": round(bundle.megabytes, 2),
         "sources": sources,

@@ -47,7 +47,7 @@ class Candidate:
             read_manifest(self.evaluated / ANSWERS_FILE),
             read_manifest(self.trained / SEEN_FILE),
             self.bundle.spec.labels,
-            self.bundle.spec.input.reads_pixels,
+            self.metrics["leans_on_renders"],
             self.metrics["latency_ms"],
             self.metrics["size_mb"],
         )

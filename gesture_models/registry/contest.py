@@ -22,7 +22,8 @@ class Entrant:
     answers: pd.DataFrame
     seen: pd.DataFrame
     labels: list[str]
-    reads_pixels: bool
+    leans_on_renders: bool
+    """It reads pixels, and knows some gesture from renders alone."""
     latency_ms: float
     size_mb: float
 
@@ -44,7 +45,9 @@ def pick(candidates: dict[str, Entrant], gate: Gate) -> list[str]:
 
     def standing(name: str) -> tuple[float, float]:
         answers = val[name][val[name].index.isin(shared)] if shared else val[name]
-        return macro_f1(answers) - _handicap(candidates[name], answers, gate), -candidates[name].size_mb
+        # A small validation side is often all right for several models. The surest of them goes first.
+        sureness = answers["score"].where(answers["predicted"] == answers["label"], -answers["score"]).mean()
+        return macro_f1(answers) - _handicap(candidates[name], gate), sureness
 
     return sorted(candidates, key=standing, reverse=True)
 
@@ -69,13 +72,8 @@ def contest(challenger: Entrant, champion: Entrant, gate: Gate) -> Result:
         return Result(False, [change, *regressions], numbers)
 
     gain = overall["challenger"] - overall["champion"]
-    if (
-        gain <= (handicap := _handicap(challenger, pairs, gate) - _handicap(champion, pairs, gate))
-        and handicap > 0
-    ):
-        return Result(
-            False, [f"{change}, on renders: too close to trust a pixel model on real hands"], numbers
-        )
+    if gain <= (handicap := _handicap(challenger, gate) - _handicap(champion, gate)) and handicap > 0:
+        return Result(False, [f"{change}: too close to trust pixels learned from renders"], numbers)
     if overall["p_better"] <= gate.significance:
         return Result(True, [f"better: {change}"], numbers)
     if overall["p_worse"] <= gate.significance:
@@ -93,14 +91,13 @@ def contest(challenger: Entrant, champion: Entrant, gate: Gate) -> Result:
         champion.latency_ms / max(challenger.latency_ms, 0.01),
         champion.size_mb / max(challenger.size_mb, 0.01),
     )
-    if gain >= 0 and handicap >= 0 and max(savings) >= gate.cheaper_by and min(savings) >= 1 / SAME_COST:
+    if gain >= 0 and max(savings) >= gate.cheaper_by and min(savings) >= 1 / SAME_COST:
         return Result(True, [f"{max(savings):.1f} times cheaper, and no worse: {change}"], numbers)
     return Result(False, [f"a tie: {change}"], numbers)
 
 
-def _handicap(entrant: Entrant, answers: pd.DataFrame, gate: Gate) -> float:
-    """Landmarks carry over from renders to real hands. Pixels do not."""
-    return gate.synthetic_margin if entrant.reads_pixels and answers["synthetic"].all() else 0
+def _handicap(entrant: Entrant, gate: Gate) -> float:
+    return gate.synthetic_margin if entrant.leans_on_renders else 0
 
 
 def _indexed(answers: pd.DataFrame) -> pd.DataFrame:

@@ -14,9 +14,9 @@ import pandas as pd
 
 from gesture_models.dataset.cache import Cache
 from gesture_models.dataset.manifest import held_out, read_manifest, readable_by
-from gesture_models.evaluation.outputs import PROBES_FOLDER
+from gesture_models.evaluation.outputs import METRICS_FILE, PROBES_FOLDER
 from gesture_models.evaluation.scoring import latencies, score, timing_files
-from gesture_models.files import value_digest
+from gesture_models.files import read_json, value_digest
 from gesture_models.registry import aliases
 from gesture_models.registry.candidate import Candidate, Provenance
 from gesture_models.registry.contest import Entrant, Result, contest, pick
@@ -136,10 +136,11 @@ class Registration:
         both = readable_by(both, candidate.bundle.spec.input)
         files = timing_files(both, self.roots)
         own_ms, its_ms = latencies([Recognizer(candidate.bundle), reigning], files) if files else (1.0, 1.0)
-        spec = reigning.bundle.spec
+        with self.store.artifact(champion, f"evaluation/{METRICS_FILE}") as metrics:
+            leans_on_renders = read_json(metrics)["leans_on_renders"]
         with self.store.artifact(champion, f"training/{SEEN_FILE}") as seen:
             costs = (its_ms, reigning.bundle.megabytes)
-            entrant = Entrant(answers, read_manifest(seen), spec.labels, spec.input.reads_pixels, *costs)
+            entrant = Entrant(answers, read_manifest(seen), reigning.labels, leans_on_renders, *costs)
         return contest(replace(candidate.entrant, latency_ms=own_ms), entrant, self.gate)
 
     def _record(self, verdict: Verdict) -> None:

@@ -3,7 +3,7 @@
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ def open_registry(workspace: Workspace | None) -> Iterator[tuple[MlflowClient, A
     """Held by one process of a workspace at a time, so that no two decide on the same champion."""
     address = Address.of(workspace)
     folder = address.embedded.folder if address.embedded else workspace.registry if workspace else None
-    with FileLock(folder / ".lock" if folder else Path(tempfile.gettempdir()) / "gesture-models.lock"):
+    with FileLock(folder / ".lock") if folder else nullcontext():
         if address.embedded:
             _prepare(address.embedded)
         with address.errors_explained():

@@ -8,7 +8,7 @@ from gesture_models.registry.gates import Gate, load_gates
 SAMPLES = 400
 
 
-def entrant(wrong=(), seen=(), labels=("a", "b"), pixels=False, latency=20, synthetic=False, side="test"):
+def entrant(wrong=(), seen=(), labels=("a", "b"), leans=False, latency=20, side="test"):
     """Samples 0-39 are the source `mine`, and every sample is a group of its own."""
     names = [str(index) for index in range(SAMPLES)]
     answers = pd.DataFrame(
@@ -17,11 +17,11 @@ def entrant(wrong=(), seen=(), labels=("a", "b"), pixels=False, latency=20, synt
             "source": ["mine" if index < 40 else "public" for index in range(SAMPLES)],
             "label": ["ab"[index % 2] for index in range(SAMPLES)],
             "predicted": ["none" if index in wrong else "ab"[index % 2] for index in range(SAMPLES)],
-            **{"near": "", "origin": "", "side": side, "synthetic": synthetic},
+            **{"near": "", "origin": "", "side": side, "score": 0.9},
         }
     )
     saw = pd.DataFrame({"digest": [str(index) for index in seen], "origin": "", "group": ""}, dtype=str)
-    return Entrant(answers, saw, list(labels), pixels, latency, 10)
+    return Entrant(answers, saw, list(labels), leans, latency, 10)
 
 
 def test_what_either_model_trained_on_is_left_out():
@@ -55,12 +55,12 @@ def test_a_new_label_wins_a_tie_and_a_dropped_one_needs_a_persons_say():
     assert contest(entrant(), champion, Gate(allow_dropping=["c"])).wins
 
 
-@pytest.mark.parametrize(("synthetic", "winner"), [(True, "landmarks"), (False, "pixels")])
-def test_on_renders_a_close_pixel_model_never_wins(synthetic, winner):
+@pytest.mark.parametrize(("leans", "winner"), [(True, "landmarks"), (False, "pixels")])
+def test_a_close_pixel_model_wins_only_if_it_learned_from_real_hands(leans, winner):
     def both(side):
         return {
-            "pixels": entrant(pixels=True, synthetic=synthetic, side=side),
-            "landmarks": entrant(wrong=range(100, 160), synthetic=synthetic, side=side),
+            "pixels": entrant(leans=leans, side=side),
+            "landmarks": entrant(wrong=range(100, 160), side=side),
         }
 
     assert pick(both("val"), Gate())[0] == winner

@@ -8,6 +8,7 @@ from gesture_models.files import folder_digest, read_json, value_digest, write_a
 from gesture_models.pipeline.project import FAILURE_FILE, Project
 from gesture_models.registry.gates import load_gates
 from gesture_models.runtime.lookup import Address
+from gesture_models.sources.listing import SYNTHETIC_MARKER
 from gesture_models.workspace import in_experiment
 
 CODE = {
@@ -25,8 +26,8 @@ CODE = {
 def run(project: Project) -> None:
     workspace, params = project.workspace, project.params
     load_gates(workspace.gates, params.tasks)
-    # A dependency of `scan`, even when there is no starter data.
-    workspace.starter.mkdir(parents=True, exist_ok=True)
+    # `scan` depends on this folder, so it must hold something even when there is no starter data.
+    _write(workspace.starter / SYNTHETIC_MARKER, "")
     package = Path(gesture_models.__file__).parent
     digests = {part: folder_digest(package / part) for part in set().union(*CODE.values())}
     shared = folder_digest(package, "*.py")
