@@ -223,7 +223,7 @@ def main() -> None:
                 f"| {old.predict_milliseconds / new.predict_milliseconds:.0f}x |"
             )
     print("\n".join(lines))
-    print(f"\n{core_count()} cores; a bundle predicts on one thread.")
+    print(f"\n{core_count()} cores.")
 
 
 if __name__ == "__main__":

@@ -27,10 +27,11 @@ def vary_frames(
     light.set_random_seed(int(rng.integers(2**31)))
     origins = geometry(image=_coordinates(size))["image"] * (size - 1)
     # A hair inside the edge, so that no pixel takes OpenCV's slow path for borders.
-    x, y = cv2.split(np.clip(origins, 0, size - 1.01))
+    origins = np.clip(origins, 0, size - 1.02)
+    whole, fraction = cv2.convertMaps(origins[..., 0], origins[..., 1], cv2.CV_16SC2)
     varied = np.empty_like(frames)
     for frame, target in zip(frames, varied, strict=True):
-        cv2.remap(frame, x, y, cv2.INTER_LINEAR, dst=target)
+        cv2.remap(frame, whole, fraction, cv2.INTER_LINEAR, dst=target)
     strip = varied.reshape(count * size, size, 3)
     cv2.LUT(strip, light(image=_LEVELS.copy())["image"], dst=strip)
     return varied

@@ -67,7 +67,7 @@ def latencies(recognizers: Sequence[Recognizer], files: Sequence[tuple[Path, flo
         if done >= 3 and time.monotonic() - started > TIMING_SECONDS:
             break
         for recognizer, own in zip(recognizers, times, strict=True):
-            before = time.thread_time()
+            before = time.process_time()
             recognizer.predict(file, fps=fps or DEFAULT_FPS)
-            own.append((time.thread_time() - before) * 1000)
+            own.append((time.process_time() - before) * 1000)
     return [round(statistics.median(own), 2) for own in times]

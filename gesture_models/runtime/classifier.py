@@ -13,6 +13,9 @@ from gesture_models.vision.hands import Hand
 from gesture_models.vision.scene import Scene
 from gesture_models.vision.track_features import track_features
 from gesture_models.vision.views import View, finish
+from gesture_models.workers import core_count
+
+MOST_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -24,13 +27,16 @@ class Answer:
 
 
 class Classifier:
-    def __init__(self, bundle: Bundle, threads: int = 1) -> None:
+    def __init__(self, bundle: Bundle) -> None:
         self.spec = bundle.spec
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
+        # Only whole clips are work enough to pay for waking further threads.
+        options.intra_op_num_threads = (
+            min(core_count(), MOST_THREADS) if self.spec.input.reads == "clip" else 1
+        )
         options.log_severity_level = 4
-        # Idle workers would otherwise spin, and an app's camera loop would pay for it.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # Idle workers would otherwise spin between calls, and an app's camera loop would pay for it.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
         model_file = bundle.folder / MODEL_FILE
         try:
             self._session = onnxruntime.InferenceSession(model_file, options, ["CPUExecutionProvider"])
