@@ -37,8 +37,8 @@ def guess_pattern(paths: list[str], known_labels: Collection[str] = ()) -> str:
     folders = [path.split("/")[:-1] for path in paths]
     depths = Counter(len(parts) for parts in folders if parts)
     known = {plain(label) for label in known_labels}
-    if len(set(map(tuple, folders))) == 1 and not known.intersection(map(plain, folders[0])):
-        # One flat folder can only hold its labels in the file names, as in `peace12.png`.
+    if known and len(set(map(tuple, folders))) == 1 and not known.intersection(map(plain, folders[0])):
+        # One flat folder that is not a label may hold them in its file names, as in `peace12.png`.
         named = (compile_pattern(_BY_PREFIX).fullmatch(path) for path in paths)
         if len({match["label"] for match in named if match}) > 1:
             return _BY_PREFIX
