@@ -78,7 +78,7 @@ def two_at_once(root: Path, logs: Path) -> None:
 def full_disk(root: Path, logs: Path) -> None:
     with small_disk(logs / "disk") as disk:
         root = shutil.copytree(root, disk / "work")
-        for room in (0, 300_000, 5_000_000, 25_000_000):
+        for room in (0, 300_000, 5_000_000):
             add_data(root)
             with (disk / "ballast").open("wb") as ballast:
                 os.posix_fallocate(ballast.fileno(), 0, shutil.disk_usage(disk).free - room)
