@@ -97,7 +97,7 @@ models:
     training: *clip_training
   silhouettes_cnn_gru: &cnn_gru {task: silhouettes, architecture: cnn_gru, input: &wide_clip {size: 64, frames: 12}, options: &moving {subtract_background: true, dropout: 0.1}, training: *clip_training}
   silhouettes_cnn_lstm: &cnn_lstm {task: silhouettes, architecture: cnn_lstm, input: *wide_clip, options: *moving, training: *clip_training}
-  sign_words_motion_net: {<<: *motion_net, task: sign_words}
+  sign_words_motion_net: {<<: *motion_net, task: sign_words, training: {epochs: 60, batch_size: 16, learning_rate: 0.003, patience: 30, plateau_patience: 10}}
   sign_words_conv3d: {<<: *conv3d, task: sign_words}
   sign_words_cnn_gru: {<<: *cnn_gru, task: sign_words}
   sign_words_cnn_lstm: {<<: *cnn_lstm, task: sign_words}
