@@ -7,6 +7,7 @@ from subprocess import PIPE
 import pytest
 import trees
 from filelock import FileLock
+from servers import free_port
 from workspaces import LABELS, edit_params, landmark_workspace, run, stages_run
 
 from gesture_models import Recognizer
@@ -104,3 +105,14 @@ def test_lock_files_cut_by_a_kill_are_set_aside_and_nothing_is_retrained(flowed,
     run(copy, "gestures", "repair")
     assert "train@svm" not in stages_run(run(copy, "dvc", "repro"))
     assert len(run(copy, "gestures", "models", "--json").stdout.splitlines()) == 1
+
+
+def test_a_lost_registry_is_retried(copy):
+    edit_params(copy, lambda params: params["flows"].update(retries=1))
+    nobody_home = {
+        "MLFLOW_TRACKING_URI": f"http://127.0.0.1:{free_port()}",
+        "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
+    }
+    result = run(copy, sys.executable, "flows/register.py", status=1, **nobody_home)
+    assert "Retry 1/1" in result.stderr and "no answer" in result.stderr
+    assert Recognizer.load("pose").version == "1"

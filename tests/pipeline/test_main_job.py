@@ -183,3 +183,11 @@ def test_provenance_names_the_commit_params_and_data(root, tmp_path):
         == read_json(root / "reports/pose/models/landmark_mlp/metrics.json")["data_fingerprint"]
     )
     assert made["params"]["training.epochs"] == "50" and (tmp_path / "dvc.lock").exists()
+
+
+def test_a_warm_start_out_of_time_is_already_good(root, tmp_path):
+    copy = shutil.copytree(root, tmp_path / "copy")
+    limits = {"GESTURES_WARM_START": "1", "GESTURES_TRAINING_SECONDS": "0"}
+    run(copy, "gestures", "stage", "train", "landmark_mlp", **limits)
+    (only_epoch,) = read_json(copy / "data/models/pose/landmark_mlp/history.json")
+    assert only_epoch["val_accuracy"] > 0.6
