@@ -110,7 +110,10 @@ def test_an_app_needs_only_the_address_and_the_models_own_requirements(origin, t
         port,
     )
     with running(tmp_path, *serve, port=port, MLFLOW_ENV_ROOT=str(tmp_path / "envs"), **team):
-        request = {"inputs": [base64.b64encode(photo.read_bytes()).decode()], "params": {"mirrored": True}}
+        request = {
+            "dataframe_records": [{"media": base64.b64encode(photo.read_bytes()).decode()}],
+            "params": {"mirrored": True},
+        }
         answer = httpx.post(f"http://127.0.0.1:{port}/invocations", json=request, timeout=60).json()
     assert answer["predictions"][0]["label"] == "none" and set(answer["predictions"][0]["scores"]) == set(
         LABELS
