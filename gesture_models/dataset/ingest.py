@@ -59,7 +59,6 @@ def ingest(
     rows.insert(2, "label", rows["source_label"].map(labels))
     items = items_of(rows, {name: listing.root})
     tracked = source.tracks_hands
-    views = [view for view in views if tracked or view.region != "hand"]
     with_pixels = [item for item, sample in zip(items, kept, strict=True) if has_pixels(sample)]
     decoded, unopened = cache.fill(with_pixels, tracked, views, f"Ingesting {name}")
     measured = [

@@ -35,7 +35,6 @@ def estimate(
     samples = list(filter(has_pixels, samples))
     tried = samples[:: max(len(samples) // TRIED, 1)][:TRIED]
     tried = tried[::3] + tried[1::3] + tried[2::3]
-    views = [view for view in views if source.tracks_hands or view.region != "hand"]
     seconds: list[float] = []
     found = []
     with tempfile.TemporaryDirectory() as scratch:

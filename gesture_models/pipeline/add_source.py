@@ -23,7 +23,6 @@ from gesture_models.sources.label_map import map_labels
 from gesture_models.sources.listing import Listing
 from gesture_models.sources.patterns import compile_pattern, guess_pattern
 from gesture_models.sources.sample import Layout, Sample
-from gesture_models.vision.views import View
 
 # Twenty of Jester's labels are `none`. At this cap they add up to about three gestures' worth.
 JESTER_NONE_CAP = 600
@@ -98,13 +97,8 @@ def survey_source(project: Project, request: Request) -> Survey:
 
     _, planned = draft()
     source = planned.params.sources[request.name]
-    views = {
-        View.of(model.spec)
-        for model in planned.params.models_of(request.task).values()
-        if model.spec.reads_pixels
-    }
     wanted = capped([sample for sample in samples if labels[sample.label]], source, labels)
-    cost = estimate(source, listing, wanted, planned.cache(request.task), list(views))
+    cost = estimate(source, listing, wanted, planned.cache(request.task), planned.views(request.name))
     remarks = [kind.advice] if kind.advice else []
     counts = Counter(labels[sample.label] for sample in wanted if not sample.problem)
     split = planned.params.tasks[request.task].split

@@ -12,6 +12,7 @@ from gesture_models.workspace import Workspace
 
 if TYPE_CHECKING:
     from gesture_models.dataset.cache import Cache
+    from gesture_models.vision.views import View
 
 FAILURE_FILE = "failure.txt"
 
@@ -42,6 +43,15 @@ class Project:
 
         clips = self.params.tasks[task].clips
         return Cache(self.workspace.cache, clips, self.params.tracker, self.networks_folder)
+
+    def views(self, name: str) -> "list[View]":
+        """What the task's pixel models will need of a source, and it can give."""
+        from gesture_models.vision.views import View
+
+        source = self.params.sources[name]
+        specs = (model.spec for model in self.params.models_of(source.task).values())
+        views = {View.of(spec) for spec in specs if spec.reads_pixels}
+        return [view for view in views if source.tracks_hands or view.region != "hand"]
 
     def source_notes(self, task: str) -> dict[str, dict[str, Any]]:
         return {

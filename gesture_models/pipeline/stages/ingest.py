@@ -7,7 +7,6 @@ from gesture_models.files import write_json
 from gesture_models.pipeline.project import Project
 from gesture_models.sources.kinds import KINDS
 from gesture_models.sources.listing import Listing
-from gesture_models.vision.views import View
 
 
 def run(project: Project, name: str) -> None:
@@ -29,9 +28,5 @@ def read(project: Project, name: str, shard: tuple[int, int] = (0, 1)) -> Ingest
     source = params.sources[name]
     listing = Listing.load(workspace.source_path(source.path), workspace.listing(name))
     # Cutting the models' views now saves a second decode. They are not outputs, so they are not deps.
-    views = {
-        View.of(model.spec) for model in params.models_of(source.task).values() if model.spec.reads_pixels
-    }
-    return ingest(
-        name, source, params.tasks[source.task], listing, project.cache(source.task), list(views), shard
-    )
+    views = project.views(name)
+    return ingest(name, source, params.tasks[source.task], listing, project.cache(source.task), views, shard)
