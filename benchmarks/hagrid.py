@@ -27,7 +27,7 @@ def main(workspace: Path, hagrid: Path) -> None:
         "Other poses taken for one of the six": [answer in SIX for label, answer in pairs if label in OTHERS],
         "All 18 right": [label == answer for label, answer in pairs],
     }
-    print(f"\n{recognizer.bundle.spec.name}, version {recognizer.version}\n")
+    print(f"\n{recognizer.model.bundle.spec.name}, version {recognizer.version}\n")
     print("| | Share | Frames |\n|---|---|---|")
     for name, hits in figures.items():
         print(f"| {name} | {sum(hits) / len(hits):.1%} | {len(hits)} |")

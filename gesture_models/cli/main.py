@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from gesture_models.cli import data, models, predict, workspace
+from gesture_models.cli import data, models, predict, serve, watch, workspace
 from gesture_models.console import say
 from gesture_models.errors import GestureError, TransientError
 
@@ -66,6 +66,6 @@ def main() -> None:
     """
 
 
-for module in (workspace, data, predict, models):
+for module in (workspace, data, predict, watch, serve, models):
     for command in module.COMMANDS:
         main.add_command(command)

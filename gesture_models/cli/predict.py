@@ -46,13 +46,13 @@ def predict(
     from gesture_models.runtime.recognizer import Recognizer
     from gesture_models.workers import core_count
 
-    recognizer = Recognizer.load(model)
+    loaded = Recognizer.load(model).model
     drawings = _drawing_paths(files, draw) if draw else {}
 
     def answer(file: str) -> "Prediction | GestureError":
         try:
-            scene = recognizer.scene(file, fps=fps, mirrored=mirrored)
-            prediction = recognizer.predict_scene(scene)
+            scene = loaded.scene(file, fps=fps, mirrored=mirrored)
+            prediction = loaded.predict_scene(scene)
         except GestureError as error:
             return error
         if draw:
@@ -112,12 +112,12 @@ def feature_maps(model: str, file: str, layer: str | None, out: Path, mirrored: 
     from gesture_models.runtime.recognizer import Recognizer
     from gesture_models.vision.drawing import save_picture
 
-    recognizer = Recognizer.load(model)
-    model_file = recognizer.bundle.folder / MODEL_FILE
+    loaded = Recognizer.load(model).model
+    model_file = loaded.bundle.folder / MODEL_FILE
     if layer is None:
         click.echo("\n".join(layer_names(model_file)))
         return
-    inputs = recognizer.classifier.inputs(recognizer.scene(file, mirrored=mirrored))
+    inputs = loaded.classifier.inputs(loaded.scene(file, mirrored=mirrored))
     if inputs is None:
         raise GestureError(f"{file}: no hand was found, and this model reads one")
     save_picture(out, draw_feature_maps(model_file, layer, inputs[0]))
@@ -133,11 +133,11 @@ def explain(model: str, file: str, mirrored: bool) -> None:
     from gesture_models.runtime.recognizer import Recognizer
     from gesture_models.vision.fingers import read_fingers
 
-    recognizer = Recognizer.load(model)
-    spec = recognizer.bundle.spec
+    loaded = Recognizer.load(model).model
+    spec = loaded.bundle.spec
     if spec.input.reads_clips or not spec.input.needs_hands:
         raise GestureError(f"{model} does not read one hand at a time. Try `gestures feature-maps`.")
-    answers = recognizer.classifier.answers(recognizer.scene(file, mirrored=mirrored))
+    answers = loaded.classifier.answers(loaded.scene(file, mirrored=mirrored))
     if not answers:
         click.echo("none: no hand was found")
     for answer in answers:

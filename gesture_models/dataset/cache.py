@@ -21,6 +21,7 @@ from gesture_models.dataset.facts import measure
 from gesture_models.dataset.items import Item
 from gesture_models.errors import MediaError
 from gesture_models.files import value_digest, write_atomically
+from gesture_models.vision.following import FOLLOWER_VERSION
 from gesture_models.vision.hands import Hand, Track
 from gesture_models.vision.networks import hand_networks
 from gesture_models.vision.scene import Scene
@@ -181,7 +182,8 @@ class Cache:
 
 @cache
 def _tracking_name(spec: TrackerSpec, clips: bool) -> str:
-    return value_digest(TRACKER_VERSION, spec)[:12] + (".track.npz" if clips else ".hands.json")
+    version, suffix = (FOLLOWER_VERSION, ".track.npz") if clips else (TRACKER_VERSION, ".hands.json")
+    return value_digest(version, spec)[:12] + suffix
 
 
 @cache

@@ -19,7 +19,7 @@ from gesture_models.files import write_json
 from gesture_models.labels import NONE
 from gesture_models.pages import write_page
 from gesture_models.runtime.bundle import Bundle
-from gesture_models.runtime.recognizer import Recognizer
+from gesture_models.runtime.model import Model
 
 MISTAKES_SHOWN = 18
 _READS = {
@@ -41,12 +41,12 @@ def evaluate(
     folder: Path,
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     """Returns the metrics and the answers on the test side."""
-    recognizer, spec = Recognizer(bundle), bundle.spec
-    answers = score(recognizer, pd.concat([held_out(rows, "val"), held_out(rows, "test")]), cache, roots)
+    model, spec = Model(bundle), bundle.spec
+    answers = score(model, pd.concat([held_out(rows, "val"), held_out(rows, "test")]), cache, roots)
     val, test = (answers[answers["side"] == side] for side in ("val", "test"))
     if val.empty or test.empty:
         raise GestureError(f"the held-out data has nothing for a model that reads {_READS[spec.input.reads]}")
-    probes = record_probes(recognizer, folder / PROBES_FOLDER)
+    probes = record_probes(model, folder / PROBES_FOLDER)
     timed = timing_files(rows.loc[test.index], roots) or [(probe, 0.0) for probe in probes]
     learned_from = usable(rows[rows["side"] != "test"]).groupby("source")
     sources = {
@@ -65,7 +65,7 @@ def evaluate(
         "untested": [label for label in spec.labels if label not in tested],
         # Landmarks carry over from renders to real hands. Pixels do not.
         "leans_on_renders": spec.input.reads_pixels and bool(rendered_only.any()),
-        "latency_ms": latencies([recognizer], timed)[0],
+        "latency_ms": latencies([model], timed)[0],
         "size_mb": round(bundle.megabytes, 2),
         "sources": sources,
     }

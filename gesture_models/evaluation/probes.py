@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from gesture_models.files import write_json
-from gesture_models.runtime.recognizer import Recognizer
+from gesture_models.runtime.model import Model
 from gesture_models.runtime.replay import ANSWERS_FILE
 from gesture_models.synthetic.poses import render_pose
 from gesture_models.vision import depth
@@ -18,9 +18,9 @@ from gesture_models.vision.filenames import depth_files
 POSES = ("open_palm", "peace")
 
 
-def record_probes(recognizer: Recognizer, folder: Path) -> list[Path]:
+def record_probes(model: Model, folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
-    spec = recognizer.bundle.spec.input
+    spec = model.bundle.spec.input
     files = []
     for pose in POSES:
         picture = render_pose(pose, seed=1)
@@ -33,5 +33,5 @@ def record_probes(recognizer: Recognizer, folder: Path) -> list[Path]:
             for name in depth_files(file.name) or ():
                 (gray.astype("<u2") + 400).tofile(folder / name)
         files.append(file)
-    write_json(folder / ANSWERS_FILE, {file.name: recognizer.predict(file).scores for file in files})
+    write_json(folder / ANSWERS_FILE, {file.name: model.predict(file).scores for file in files})
     return files

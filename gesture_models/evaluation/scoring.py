@@ -14,7 +14,7 @@ from gesture_models.dataset.cache import Cache
 from gesture_models.dataset.items import Item, items_of
 from gesture_models.dataset.manifest import landmarks_of, readable_by
 from gesture_models.runtime.classifier import Answer
-from gesture_models.runtime.recognizer import Recognizer
+from gesture_models.runtime.model import Model
 from gesture_models.vision.features import hand_features
 from gesture_models.vision.media import DEFAULT_FPS
 from gesture_models.workers import core_count
@@ -24,11 +24,9 @@ TIMED_SAMPLES = 9
 TIMING_SECONDS = 1.5
 
 
-def score(
-    recognizer: Recognizer, rows: pd.DataFrame, cache: Cache, roots: Mapping[str, Path]
-) -> pd.DataFrame:
+def score(model: Model, rows: pd.DataFrame, cache: Cache, roots: Mapping[str, Path]) -> pd.DataFrame:
     """A row for each sample that holds the kind of data the model reads. A missed hand is answered `none`."""
-    classifier, spec = recognizer.classifier, recognizer.bundle.spec
+    classifier, spec = model.classifier, model.bundle.spec
     rows = readable_by(rows, spec.input)
     cache = replace(cache, tracker_spec=spec.tracker)
     has_file = rows["form"] != "landmarks"
@@ -57,17 +55,17 @@ def timing_files(rows: pd.DataFrame, roots: Mapping[str, Path]) -> list[tuple[Pa
     return [(item.file, item.fps) for item in items_of(spread, roots)]
 
 
-def latencies(recognizers: Sequence[Recognizer], files: Sequence[tuple[Path, float]]) -> list[float]:
+def latencies(models: Sequence[Model], files: Sequence[tuple[Path, float]]) -> list[float]:
     """Each model's median CPU milliseconds from file to answer, taking turns so that noise hits all alike."""
-    times: list[list[float]] = [[] for _ in recognizers]
-    for recognizer in recognizers:
-        recognizer.predict(files[0][0])
+    times: list[list[float]] = [[] for _ in models]
+    for model in models:
+        model.predict(files[0][0])
     started = time.monotonic()
     for done, (file, fps) in enumerate(files):
         if done >= 3 and time.monotonic() - started > TIMING_SECONDS:
             break
-        for recognizer, own in zip(recognizers, times, strict=True):
+        for model, own in zip(models, times, strict=True):
             before = time.process_time()
-            recognizer.predict(file, fps=fps or DEFAULT_FPS)
+            model.predict(file, fps=fps or DEFAULT_FPS)
             own.append((time.process_time() - before) * 1000)
     return [round(statistics.median(own), 2) for own in times]

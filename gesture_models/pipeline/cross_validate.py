@@ -13,7 +13,7 @@ from gesture_models.evaluation.metrics import summarise
 from gesture_models.evaluation.scoring import score
 from gesture_models.pipeline.project import Project
 from gesture_models.pipeline.stages.train import task_data
-from gesture_models.runtime.recognizer import Recognizer
+from gesture_models.runtime.model import Model
 from gesture_models.training.train import Shortcuts, train
 
 
@@ -30,6 +30,6 @@ def cross_validate(project: Project, model: str, count: int | None) -> dict[str,
             test = rows[rows["side"] == "test"]
             if count is None:
                 test = test.assign(group=name, basis="person")
-            answers[name] = score(Recognizer(bundle), test, data.cache, data.roots)
+            answers[name] = score(Model(bundle), test, data.cache, data.roots)
     by_fold = {name: summarise(own) for name, own in answers.items() if len(own)}
     return {"folds": by_fold, "all": summarise(pd.concat(answers.values()))}

@@ -16,7 +16,7 @@ from gesture_models.files import file_digest, write_atomically
 from gesture_models.labels import NONE
 from gesture_models.pipeline.project import Project
 from gesture_models.runtime.bundle import Bundle, BundleSpec
-from gesture_models.runtime.recognizer import Recognizer
+from gesture_models.runtime.model import Model
 from gesture_models.vision.media import open_video, video_frames
 from gesture_models.vision.networks import NETWORK_FILES, hand_networks
 
@@ -59,7 +59,7 @@ def harvest(
     return table, len(rows), frames
 
 
-def _rules(project: Project, label: str, folder: Path) -> Recognizer:
+def _rules(project: Project, label: str, folder: Path) -> Model:
     """The workspace's own rules if it has any, else the shipped ones."""
     own = (
         model.typed_options
@@ -82,4 +82,4 @@ def _rules(project: Project, label: str, folder: Path) -> Recognizer:
         input=finger_rules.ARCHITECTURE.input,
     )
     networks = [hand_networks(project.networks_folder) / name for name in NETWORK_FILES]
-    return Recognizer(Bundle.write(folder, spec, model, networks))
+    return Model(Bundle.write(folder, spec, model, networks))

@@ -25,7 +25,7 @@ from gesture_models.registry.packaging import save_model
 from gesture_models.registry.store import TaskStore
 from gesture_models.registry.verdict import Verdict
 from gesture_models.runtime.bundle import BundleError
-from gesture_models.runtime.recognizer import Recognizer
+from gesture_models.runtime.model import Model
 from gesture_models.training.outputs import SEEN_FILE
 
 
@@ -125,7 +125,7 @@ class Registration:
 
     def _contest(self, candidate: Candidate, champion: str) -> Result:
         try:
-            reigning = Recognizer(self.store.bundle(champion))
+            reigning = Model(self.store.bundle(champion))
         except BundleError as error:
             return Result(True, [f"the champion no longer loads: {error}"])
         if reigning.bundle.behaviour == candidate.bundle.behaviour:
@@ -135,7 +135,7 @@ class Registration:
         both = test.loc[answers.index]
         both = readable_by(both, candidate.bundle.spec.input)
         files = timing_files(both, self.roots)
-        own_ms, its_ms = latencies([Recognizer(candidate.bundle), reigning], files) if files else (1.0, 1.0)
+        own_ms, its_ms = latencies([Model(candidate.bundle), reigning], files) if files else (1.0, 1.0)
         with self.store.artifact(champion, f"evaluation/{METRICS_FILE}") as metrics:
             leans_on_renders = read_json(metrics)["leans_on_renders"]
         with self.store.artifact(champion, f"training/{SEEN_FILE}") as seen:

@@ -119,10 +119,21 @@ class Address:
 
 def locate(model: str | os.PathLike[str]) -> tuple[Path, str | None]:
     """The bundle's folder, and its version if it comes from a registry."""
-    for folder in (Path(model), Path(model) / BUNDLE_IN_MODEL):
-        if (folder / SPEC_FILE).is_file():
-            return folder.resolve(), None
+    if folder := bundle_in(model):
+        return folder, None
     return fetch(Reference.parse(os.fspath(model)), Address.of(Workspace.nearest()))
+
+
+def bundle_in(path: str | os.PathLike[str]) -> Path | None:
+    """The bundle, if the path is one or is an MLflow model that holds one."""
+    folders = (Path(path), Path(path) / BUNDLE_IN_MODEL)
+    return next((folder.resolve() for folder in folders if (folder / SPEC_FILE).is_file()), None)
+
+
+def downloads() -> Path:
+    from platformdirs import user_cache_path
+
+    return user_cache_path("gesture-models", appauthor=False) / "models"
 
 
 def fetch(reference: Reference, address: Address) -> tuple[Path, str]:
@@ -144,7 +155,6 @@ def not_found(reference: Reference, address: Address) -> ModelNotFoundError:
 
 def _download(reference: Reference, address: Address) -> tuple[Path, str] | None:
     from mlflow.exceptions import MlflowException
-    from platformdirs import user_cache_path
 
     if address.uri.startswith("sqlite:///") and not Path(address.uri.removeprefix("sqlite:///")).exists():
         return None
@@ -160,7 +170,7 @@ def _download(reference: Reference, address: Address) -> tuple[Path, str] | None
                 return None
             raise
         # A run's id is unique across registries and its model never changes, so a copy stays good.
-        folder = user_cache_path("gesture-models", appauthor=False) / "models" / value_digest(version.run_id)
+        folder = downloads() / value_digest(version.run_id)
         if not folder.exists():
             folder.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=folder.parent) as staging:

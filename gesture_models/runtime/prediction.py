@@ -24,6 +24,8 @@ class Prediction:
     scores: dict[str, float]
     hands: list[SeenHand] = field(default_factory=list)
     command: str | None = None
+    version: str | None = None
+    """The registry's number for the model that answered, or None for a bundle folder."""
 
     def to_dict(self) -> dict[str, Any]:
         hands = [

@@ -8,14 +8,14 @@ from mlflow.exceptions import MlflowException
 
 from gesture_models.errors import MediaError
 from gesture_models.runtime.bundle import Bundle
-from gesture_models.runtime.recognizer import Recognizer
+from gesture_models.runtime.model import Model
 
 COLUMNS = ["label", "score", "scores", "command"]
 
 
 class GestureModel:
-    def __init__(self, recognizer: Recognizer) -> None:
-        self.recognizer = recognizer
+    def __init__(self, model: Model) -> None:
+        self.model = model
 
     def predict(self, model_input: pd.DataFrame, params: dict[str, Any] | None = None) -> pd.DataFrame:
         """A row for each encoded picture or video in the input's one column."""
@@ -23,7 +23,7 @@ class GestureModel:
         rows = []
         for index, content in enumerate(model_input.iloc[:, 0]):
             try:
-                answer = self.recognizer.predict(bytes(content), mirrored=mirrored)
+                answer = self.model.predict(bytes(content), mirrored=mirrored)
             except MediaError as error:
                 raise MlflowException.invalid_parameter_value(f"input {index}: {error.cause}") from error
             rows.append((answer.label, answer.score, answer.scores, answer.command or ""))
@@ -31,4 +31,4 @@ class GestureModel:
 
 
 def _load_pyfunc(data_path: str) -> GestureModel:
-    return GestureModel(Recognizer(Bundle.open(Path(data_path))))
+    return GestureModel(Model(Bundle.open(Path(data_path))))

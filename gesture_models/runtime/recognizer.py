@@ -1,93 +1,59 @@
 """The class that apps use."""
 
 import os
-import threading
-from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from gesture_models.errors import GestureError
-from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle
-from gesture_models.runtime.classifier import Answer, Classifier
+from gesture_models.runtime.bundle import Bundle
+from gesture_models.runtime.follower import Follower
 from gesture_models.runtime.lookup import locate
-from gesture_models.runtime.prediction import Prediction, SeenHand
-from gesture_models.vision.hands import Hand
-from gesture_models.vision.media import DEFAULT_FPS, from_arrays, read_media
-from gesture_models.vision.scene import Scene
-from gesture_models.vision.tracker import HandTracker
-
-Input = str | os.PathLike[str] | bytes | np.ndarray | Sequence[np.ndarray]
+from gesture_models.runtime.model import Input, Model
+from gesture_models.runtime.prediction import Prediction
+from gesture_models.vision.media import DEFAULT_FPS
 
 
 class Recognizer:
-    """One model, ready to answer. Safe to share between threads."""
+    """A model, ready to answer. Safe to share between threads."""
 
-    def __init__(self, bundle: Bundle, version: str | None = None) -> None:
-        self.bundle = bundle
-        self.version = version
-        """The registry's number for this model, or None for a bundle folder."""
-        self.classifier = Classifier(bundle)
-        self._per_thread = threading.local()
+    def __init__(self, model: Model | Follower) -> None:
+        self._source = model
 
     @classmethod
-    def load(cls, model: str | os.PathLike[str]) -> "Recognizer":
-        """`model` is a task (its champion), `task@alias`, `task/3`, a `models:/` URI or a bundle folder."""
+    def load(cls, model: str | os.PathLike[str], *, follow: bool = False, every: float = 2) -> "Recognizer":
+        """`model` is a task (its champion), `task@alias`, `task/3`, a `models:/` URI or a bundle folder.
+
+        With `follow`, an alias is looked up again `every` so many seconds, and a new version takes over.
+        """
+        if follow and (follower := Follower.of(model, every)):
+            return cls(follower)
         folder, version = locate(model)
-        return cls(Bundle.open(folder), version)
+        return cls(Model(Bundle.open(folder), version))
+
+    @property
+    def model(self) -> Model:
+        """The version in use now. Read it once for each answer."""
+        return self._source.model if isinstance(self._source, Follower) else self._source
+
+    @property
+    def problem(self) -> str | None:
+        """Why the last look at the registry failed, leaving the model as it was."""
+        return self._source.problem if isinstance(self._source, Follower) else None
+
+    @property
+    def version(self) -> str | None:
+        """The registry's number for this model, or None for a bundle folder."""
+        return self.model.version
 
     @property
     def labels(self) -> list[str]:
-        return list(self.bundle.spec.labels)
+        return list(self.model.bundle.spec.labels)
 
     def predict(self, source: Input, *, fps: float = DEFAULT_FPS, mirrored: bool = False) -> Prediction:
         """`source` is a picture, video, GIF or frame folder, their bytes, an RGB array, or frames at `fps`.
 
         A model for stills reads a clip's middle frame.
         """
-        return self.predict_scene(self.scene(source, fps=fps, mirrored=mirrored))
+        return self.model.predict(source, fps=fps, mirrored=mirrored)
 
-    def scene(self, source: Input, *, fps: float = DEFAULT_FPS, mirrored: bool = False) -> Scene:
-        if not 0 < fps <= 1000:
-            raise GestureError(f"fps must be above 0 and at most 1000, got {fps}")
-        if isinstance(source, str | os.PathLike):
-            return Scene(partial(read_media, Path(source), fps), self.tracker, mirrored, Path(source))
-        decode = (
-            partial(read_media, source) if isinstance(source, bytes) else partial(from_arrays, source, fps)
-        )
-        return Scene(decode, self.tracker, mirrored)
-
-    def predict_scene(self, scene: Scene) -> Prediction:
-        answers = self.classifier.answers(scene)
-        best = self.classifier.best(answers)
-        by_hand = {id(answer.hand): answer for answer in answers}
-        hands = scene.hands if self.bundle.spec.input.needs_hands else []
-        return Prediction(
-            best.label,
-            best.score,
-            dict(zip(self.bundle.spec.labels, best.scores.tolist(), strict=True)),
-            [_as_given(hand, by_hand.get(id(hand)), scene) for hand in hands],
-            self.bundle.spec.commands.get(best.label),
-        )
-
-    def tracker(self) -> HandTracker:
-        if not hasattr(self._per_thread, "tracker"):
-            self._per_thread.tracker = HandTracker(
-                self.bundle.folder / NETWORKS_FOLDER, self.bundle.spec.tracker
-            )
-        tracker: HandTracker = self._per_thread.tracker
-        return tracker
-
-
-def _as_given(hand: Hand, answer: Answer | None, scene: Scene) -> SeenHand:
-    """Undoes the shrinking and unmirroring, so that landmarks lie on the caller's own picture."""
-    width = scene.media.original_size[0]
-    landmarks = hand.landmarks * (width / scene.media.middle.shape[1])
-    world_landmarks = hand.world_landmarks.copy()
-    if scene.mirrored:
-        landmarks[:, 0] = width - landmarks[:, 0]
-        world_landmarks[:, 0] *= -1
-    fields: dict[str, Any] = vars(hand) | {"landmarks": landmarks, "world_landmarks": world_landmarks}
-    return SeenHand(**fields, label=answer.label if answer else None, score=answer.score if answer else None)
+    def refresh(self) -> None:
+        """Looks at the followed alias now, without waiting for the next turn."""
+        if isinstance(self._source, Follower):
+            self._source.refresh()

@@ -6,7 +6,7 @@ from pathlib import Path
 from gesture_models.errors import GestureError
 from gesture_models.files import read_json
 from gesture_models.runtime.bundle import Bundle
-from gesture_models.runtime.recognizer import Recognizer
+from gesture_models.runtime.model import Model
 
 ANSWERS_FILE = "answers.json"
 # Wide enough for another processor's rounding through the hand networks, and no wider.
@@ -14,9 +14,9 @@ TOLERANCE = 0.05
 
 
 def replay(bundle: Path, probes: Path) -> None:
-    recognizer = Recognizer(Bundle.open(bundle))
+    model = Model(Bundle.open(bundle))
     for name, recorded in read_json(probes / ANSWERS_FILE).items():
-        scores = recognizer.predict(probes / name).scores
+        scores = model.predict(probes / name).scores
         if scores.keys() != recorded.keys():
             raise GestureError("its labels are not the recorded ones")
         for label, score in scores.items():

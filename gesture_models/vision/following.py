@@ -15,6 +15,9 @@ from gesture_models.vision.inference import Landmarker, PalmDetector
 from gesture_models.vision.movement import Movement
 from gesture_models.vision.regions import Region, tiles, whole_picture
 
+FOLLOWER_VERSION = 4
+"""Raise it with any change to the tracks that clips give: cached tracks are keyed on it."""
+
 _MOST_STEPS_A_SECOND = 16
 _SECONDS_BETWEEN_SEARCHES = 0.3
 _LEAST_PALM_SCORE = 0.2

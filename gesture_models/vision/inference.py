@@ -53,6 +53,9 @@ class _Network:
         indices = {output["name"]: output["index"] for output in interpreter.get_output_details()}
         return interpreter, interpreter.get_input_details()[0]["index"], [indices[n] for n in self.outputs]
 
+    def load(self) -> None:
+        _ = self._session
+
     def _run(self, rgb: np.ndarray, region: Region) -> list[np.ndarray]:
         interpreter, input_index, output_indices = self._session
         pixels = region.cut(rgb, self.size, self.border)

@@ -14,7 +14,7 @@ from gesture_models.vision.regions import Region, tiles, whole_picture
 from gesture_models.vision.specs import TrackerSpec
 
 TRACKER_VERSION = 4
-"""Raise it with any change to what the tracker returns: cached results are keyed on it."""
+"""Raise it with any change to what `find` returns: cached results are keyed on it."""
 
 # The detector is let off lightly, because the landmark network is the better judge of what is a hand.
 _LEAST_PALM_SCORE = 0.3
@@ -40,9 +40,14 @@ class HandTracker:
 
     def __init__(self, networks: Path, spec: TrackerSpec) -> None:
         self.spec = spec
-        self._detector = PalmDetector(networks / PALM_NETWORK)
-        self._landmarker = Landmarker(networks / LANDMARK_NETWORK)
-        self._quick_landmarker = Landmarker(networks / QUICK_LANDMARK_NETWORK)
+        self.detector = PalmDetector(networks / PALM_NETWORK)
+        self.landmarker = Landmarker(networks / LANDMARK_NETWORK)
+        self.quick_landmarker = Landmarker(networks / QUICK_LANDMARK_NETWORK)
+
+    def load(self) -> None:
+        """Loads every network now, instead of when it is first needed."""
+        for network in (self.detector, self.landmarker, self.quick_landmarker):
+            network.load()
 
     def find(self, rgb: np.ndarray) -> list[Hand]:
         """The hands in a height x width x 3 array of bytes, most prominent first."""
@@ -59,23 +64,23 @@ class HandTracker:
 
     def follow(self, frames: Sequence[np.ndarray], times: np.ndarray) -> Track:
         """The gesturing hand through a clip of RGB frames, given each one's time in seconds."""
-        return follow_hand(frames, times, self._detector, self._quick_landmarker)
+        return follow_hand(frames, times, self.detector, self.quick_landmarker)
 
     def _looks(self, rgb: np.ndarray, found: list[Hand]) -> Iterator[list[Palm]]:
         """The palms in one view after another, likeliest view first, for as long as the caller asks."""
         whole, padded = whole_picture(rgb), whole_picture(rgb, _CROP_ZOOM_OUT)
         if not self.spec.second_look:
-            yield self._detector.detect(rgb, whole, _LEAST_PALM_SCORE)
+            yield self.detector.detect(rgb, whole, _LEAST_PALM_SCORE)
             return
         hints: list[Palm] = []
         for view in (padded, whole) if max(rgb.shape) <= _CROP_PIXELS else (whole, padded, *tiles(rgb)):
-            palms = self._detector.detect(rgb, view, _LEAST_HINT_SCORE)
+            palms = self.detector.detect(rgb, view, _LEAST_HINT_SCORE)
             hints += [palm for palm in palms if palm.score < _LEAST_PALM_SCORE]
             yield [palm for palm in palms if palm.score >= _LEAST_PALM_SCORE]
         hints = [hint for hint in hints if not any(_covers(hand, hint.center) for hand in found)]
         for hint in sorted(hints, key=lambda palm: -palm.score)[:_CLOSE_UPS]:
             close_up = Region(hint.center, _CLOSE_UP_PALMS * hint.size, hint.region.angle)
-            yield self._detector.detect(rgb, close_up, _LEAST_PALM_SCORE)
+            yield self.detector.detect(rgb, close_up, _LEAST_PALM_SCORE)
 
     def _add_hands(
         self, hands: list[Hand], rgb: np.ndarray, palms: list[Palm], least_presence: float
@@ -89,13 +94,13 @@ class HandTracker:
 
     def _read(self, rgb: np.ndarray, region: Region) -> Hand:
         """Reads a second time if the first reading shows that the region framed the hand badly."""
-        hand = self._landmarker.read(rgb, region)
+        hand = self.landmarker.read(rgb, region)
         if hand.presence < _HOPELESS_PRESENCE:
             return hand
         better = Region.around_landmarks(hand.landmarks)
         if hand.presence >= _SURE_PRESENCE and better.is_close_to(region):
             return hand
-        return self._landmarker.read(rgb, better)
+        return self.landmarker.read(rgb, better)
 
     def _read_as_crop(self, rgb: np.ndarray) -> list[Hand]:
         """Does without the detector, which needs some wrist and background that a crop may lack."""

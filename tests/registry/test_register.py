@@ -76,7 +76,7 @@ def test_registering_is_safe_to_repeat_and_an_experiment_makes_no_version(regist
     assert (len(store.runs()), len(store.versions()), len(aliases.history(store))) == (1, 1, 1)
 
     assert register("good", commands={"ok": "play"}).promoted
-    assert Recognizer.load("pose").bundle.spec.commands == {"ok": "play"}
+    assert Recognizer.load("pose").model.bundle.spec.commands == {"ok": "play"}
 
 
 def test_a_rollback_lasts_until_a_person_undoes_it(register, store):
@@ -112,7 +112,7 @@ def test_a_copied_registry_uses_its_own_files(register, store, tmp_path, monkeyp
     shutil.copytree(original.root, copy.root)
     shutil.rmtree(original.registry / "artifacts")
     monkeypatch.chdir(copy.root)
-    assert Recognizer.load("pose").bundle.folder.is_relative_to(copy.root)
+    assert Recognizer.load("pose").model.bundle.folder.is_relative_to(copy.root)
 
     with open_registry(copy) as (_, address):
         monkeypatch.setenv("MLFLOW_TRACKING_URI", address.uri)

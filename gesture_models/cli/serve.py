@@ -1,0 +1,5 @@
+"""Serving models, and recording gestures."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

@@ -1,0 +1,78 @@
+"""One version of one model, loaded."""
+
+import os
+import threading
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gesture_models.errors import GestureError
+from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle
+from gesture_models.runtime.classifier import Answer, Classifier
+from gesture_models.runtime.prediction import Prediction, SeenHand
+from gesture_models.vision.hands import Hand
+from gesture_models.vision.media import DEFAULT_FPS, from_arrays, read_media
+from gesture_models.vision.scene import Scene
+from gesture_models.vision.tracker import HandTracker
+
+Input = str | os.PathLike[str] | bytes | np.ndarray | Sequence[np.ndarray]
+
+
+class Model:
+    """Never changes, so that whoever holds one gets a whole answer from one version. Safe between threads."""
+
+    def __init__(self, bundle: Bundle, version: str | None = None) -> None:
+        self.bundle = bundle
+        self.version = version
+        self.classifier = Classifier(bundle)
+        self._per_thread = threading.local()
+
+    def predict(self, source: Input, *, fps: float = DEFAULT_FPS, mirrored: bool = False) -> Prediction:
+        return self.predict_scene(self.scene(source, fps=fps, mirrored=mirrored))
+
+    def scene(self, source: Input, *, fps: float = DEFAULT_FPS, mirrored: bool = False) -> Scene:
+        if not 0 < fps <= 1000:
+            raise GestureError(f"fps must be above 0 and at most 1000, got {fps}")
+        if isinstance(source, str | os.PathLike):
+            return Scene(partial(read_media, Path(source), fps), self.tracker, mirrored, Path(source))
+        decode = (
+            partial(read_media, source) if isinstance(source, bytes) else partial(from_arrays, source, fps)
+        )
+        return Scene(decode, self.tracker, mirrored)
+
+    def predict_scene(self, scene: Scene) -> Prediction:
+        answers = self.classifier.answers(scene)
+        best = self.classifier.best(answers)
+        by_hand = {id(answer.hand): answer for answer in answers}
+        hands = scene.hands if self.bundle.spec.input.needs_hands else []
+        return Prediction(
+            best.label,
+            best.score,
+            dict(zip(self.bundle.spec.labels, best.scores.tolist(), strict=True)),
+            [_as_given(hand, by_hand.get(id(hand)), scene) for hand in hands],
+            self.bundle.spec.commands.get(best.label),
+            self.version,
+        )
+
+    def tracker(self) -> HandTracker:
+        if not hasattr(self._per_thread, "tracker"):
+            self._per_thread.tracker = HandTracker(
+                self.bundle.folder / NETWORKS_FOLDER, self.bundle.spec.tracker
+            )
+        tracker: HandTracker = self._per_thread.tracker
+        return tracker
+
+
+def _as_given(hand: Hand, answer: Answer | None, scene: Scene) -> SeenHand:
+    """Undoes the shrinking and unmirroring, so that landmarks lie on the caller's own picture."""
+    width = scene.media.original_size[0]
+    landmarks = hand.landmarks * (width / scene.media.middle.shape[1])
+    world_landmarks = hand.world_landmarks.copy()
+    if scene.mirrored:
+        landmarks[:, 0] = width - landmarks[:, 0]
+        world_landmarks[:, 0] *= -1
+    fields: dict[str, Any] = vars(hand) | {"landmarks": landmarks, "world_landmarks": world_landmarks}
+    return SeenHand(**fields, label=answer.label if answer else None, score=answer.score if answer else None)
