@@ -140,7 +140,9 @@ class Registration:
             leans_on_renders = read_json(metrics)["leans_on_renders"]
         with self.store.artifact(champion, f"training/{SEEN_FILE}") as seen:
             costs = (its_ms, reigning.bundle.megabytes)
-            entrant = Entrant(answers, read_manifest(seen), reigning.labels, leans_on_renders, *costs)
+            entrant = Entrant(
+                answers, read_manifest(seen), reigning.bundle.spec.labels, leans_on_renders, *costs
+            )
         return contest(replace(candidate.entrant, latency_ms=own_ms), entrant, self.gate)
 
     def _record(self, verdict: Verdict) -> None:
