@@ -1,0 +1,53 @@
+"""MediaPipe's gesture recognizer, two hands, in an environment of its own that is made on first use.
+
+PEER names its gesture_recognizer.task file. Each answer is {"cpu_ms", "hands", "label"}.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import venv
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from gesture_models.vision.networks import WHEEL
+
+# Its full requirements add JAX and a screen-bound OpenCV, which recognition does not use.
+REQUIREMENTS = ("absl-py", "attrs", "flatbuffers", "matplotlib", "numpy<2", "protobuf>=4.25.3,<5")
+OPENCV = "opencv-python-headless<4.12"
+
+
+def stills(paths: Sequence[Path]) -> list[dict[str, Any]]:
+    return _run("stills", *paths)
+
+
+def video(path: Path) -> list[dict[str, Any]]:
+    return _run("video", path)
+
+
+def _run(mode: str, *paths: Path) -> list[dict[str, Any]]:
+    task_file = Path(os.environ.get("PEER") or "../shared/peers/gesture_recognizer.task")
+    if not task_file.is_file():
+        sys.exit(f"{task_file} is missing. Set PEER to MediaPipe's gesture_recognizer.task.")
+    command = [_python(), "-I", Path(__file__).with_name("peer_worker.py"), task_file, mode, *paths]
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode:
+        sys.exit(result.stderr)
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def _python() -> Path:
+    folder = user_cache_path("gesture-models", appauthor=False, ensure_exists=True) / "peer"
+    with FileLock(f"{folder}.lock"):
+        if not (folder / "ready").exists():
+            venv.create(folder, clear=True, with_pip=True)
+            install = [folder / "bin/pip", "install", "--quiet", "--disable-pip-version-check"]
+            subprocess.run([*install, *REQUIREMENTS, OPENCV], check=True)
+            subprocess.run([*install, "--no-deps", WHEEL], check=True)
+            (folder / "ready").touch()
+    return folder / "bin/python"
