@@ -3,6 +3,7 @@
 Each product is one file, renamed into place, so a killed run resumes and machines can share the folder.
 """
 
+import base64
 import io
 import json
 import os
@@ -138,13 +139,15 @@ class Cache:
             stored = io.BytesIO()
             np.savez(stored, **vars(scene.track))
             return stored.getvalue()
-        found = {"size": scene.media.middle.shape[1::-1], "hands": [vars(hand) for hand in scene.hands]}
+        hands = [vars(hand) | {"appearance": _packed(hand.appearance)} for hand in scene.hands]
+        found = {"size": scene.media.middle.shape[1::-1], "hands": hands}
         return json.dumps(found, default=lambda array: array.tolist()).encode()
 
     def _hands(self, item: Item) -> tuple[list[Hand], tuple[int, int]]:
         found = json.loads(_read(self._tracking_path(item)))
         for hand in found["hands"]:
             hand |= {name: np.array(x, np.float32) for name, x in hand.items() if isinstance(x, list)}
+            hand["appearance"] = _unpacked(hand["appearance"])
         return [Hand(**hand) for hand in found["hands"]], found["size"]
 
     def _encoded_view(self, item: Item, scene: Scene, view: View) -> bytes:
@@ -189,6 +192,14 @@ def _tracking_name(spec: TrackerSpec, clips: bool) -> str:
 @cache
 def _tracker_for(networks_folder: Path | None, spec: TrackerSpec, thread: int) -> HandTracker:
     return HandTracker(hand_networks(networks_folder), spec)
+
+
+def _packed(appearance: np.ndarray | None) -> str:
+    return base64.b64encode(np.asarray(appearance, "<f2").tobytes()).decode()
+
+
+def _unpacked(text: str) -> np.ndarray:
+    return np.frombuffer(base64.b64decode(text), "<f2").astype(np.float32)
 
 
 def _read(path: str) -> bytes:

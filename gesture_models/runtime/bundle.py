@@ -13,7 +13,9 @@ from gesture_models.files import file_digest, value_digest, write_atomically
 from gesture_models.settings import Settings, explain
 from gesture_models.vision.specs import InputSpec, TrackerSpec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# A bundle is written in the oldest format that can hold it, so that older apps load all that they can run.
+FORMAT_BY_INPUT = {"fusion": 2}
 SPEC_FILE = "bundle.json"
 MODEL_FILE = "model.onnx"
 NETWORKS_FOLDER = "hand_networks"
@@ -24,7 +26,7 @@ class BundleError(GestureError):
 
 
 class BundleSpec(Settings):
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     task: str
     name: str
     architecture: str
@@ -68,7 +70,10 @@ class Bundle:
         }
         for name, content in contents.items():
             write_atomically(folder / name, content)
-        return cls(folder, spec).amended(files={name: file_digest(folder / name).hex() for name in contents})
+        return cls(folder, spec).amended(
+            format_version=FORMAT_BY_INPUT.get(spec.input.reads, 1),
+            files={name: file_digest(folder / name).hex() for name in contents},
+        )
 
     def amended(self, **changes: object) -> "Bundle":
         spec = self.spec.model_copy(update=changes)

@@ -1,9 +1,11 @@
 """What the hand tracker finds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
+
+APPEARANCE_SIZE = 1152
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,8 @@ class Hand:
     handedness: Literal["left", "right"]
     """The performer's own hand, given an unmirrored picture."""
     presence: float
+    appearance: np.ndarray | None = field(default=None, kw_only=True, repr=False)
+    """What the full landmark network saw: the pooled features that its outputs are worked out from."""
 
     @property
     def box(self) -> tuple[float, float, float, float]:

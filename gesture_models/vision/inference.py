@@ -1,19 +1,28 @@
 """Runs MediaPipe's palm detector and landmark network on LiteRT, one thread each."""
 
+import struct
 import threading
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
+from flatbuffers.number_types import Int32Flags
+from flatbuffers.table import Table
 
 from gesture_models.console import native_noise_hidden
 from gesture_models.errors import GestureError
 from gesture_models.vision.hands import Hand
+from gesture_models.vision.networks import LANDMARK_NETWORK
 from gesture_models.vision.regions import Region
+
+# The file is pinned by its hash, so the tensor's number is too.
+_POOL_TENSOR, _POOL_NAME = 160, "model_1/model/global_average_pooling2d/Mean"
+# Fields of the TensorFlow Lite schema, whose generated module takes 60 ms to import.
+_SUBGRAPHS_SLOT = _OUTPUTS_SLOT = 8
 
 _loading = threading.Lock()
 _announced = threading.Event()
@@ -28,14 +37,33 @@ class Palm:
     """Where the landmark network should look for the whole hand."""
 
 
+@lru_cache(12)
+def _content(path: Path) -> bytes:
+    """Kept, so that a model in use outlives its folder."""
+    return path.read_bytes()
+
+
+def _with_output(network: bytes, tensor: int) -> bytes:
+    """LiteRT keeps no inner tensor. A longer list of outputs goes at the end, in place of the graph's own."""
+    model = Table(network, struct.unpack_from("<I", network)[0])
+    graph = Table(network, model.Indirect(model.Vector(model.Offset(_SUBGRAPHS_SLOT))))
+    slot = graph.Offset(_OUTPUTS_SLOT)
+    outputs = [*graph.GetVectorAsNumpy(Int32Flags, slot), tensor]
+    patched = bytearray(network + bytes(-len(network) % 4))
+    struct.pack_into("<I", patched, graph.Pos + slot, len(patched) - graph.Pos - slot)
+    return bytes(patched) + struct.pack(f"<I{len(outputs)}i", len(outputs), *outputs)
+
+
 class _Network:
     size: int
     border: int
     outputs: tuple[str, ...]
 
     def __init__(self, path: Path) -> None:
-        if not path.is_file():
-            raise GestureError(f"{path}: this hand network is missing")
+        try:
+            self._content = _content(path)
+        except OSError as error:
+            raise GestureError(f"{path}: this hand network is missing ({error.strerror})") from error
         self._path = path
 
     @cached_property
@@ -45,13 +73,16 @@ class _Network:
         # LiteRT announces itself on stderr, once a process. Two threads must not redirect stderr at once.
         with _loading, nullcontext() if _announced.is_set() else native_noise_hidden():
             try:
-                interpreter = Interpreter(model_content=self._path.read_bytes(), num_threads=1)
+                is_full = self._path.name == LANDMARK_NETWORK
+                content = _with_output(self._content, _POOL_TENSOR) if is_full else self._content
+                interpreter = Interpreter(model_content=content, num_threads=1)
                 interpreter.allocate_tensors()
-            except (OSError, RuntimeError, ValueError) as error:
+            except (RuntimeError, ValueError, TypeError, struct.error) as error:
                 raise GestureError(f"{self._path}: cannot load this hand network: {error}") from error
             _announced.set()
         indices = {output["name"]: output["index"] for output in interpreter.get_output_details()}
-        return interpreter, interpreter.get_input_details()[0]["index"], [indices[n] for n in self.outputs]
+        wanted = [indices[name] for name in self.outputs if name in indices]
+        return interpreter, interpreter.get_input_details()[0]["index"], wanted
 
     def load(self) -> None:
         _ = self._session
@@ -102,11 +133,11 @@ class PalmDetector(_Network):
 class Landmarker(_Network):
     size = 224
     border = cv2.BORDER_REPLICATE
-    outputs = ("Identity", "Identity_1", "Identity_2", "Identity_3")
+    outputs = ("Identity", "Identity_1", "Identity_2", "Identity_3", _POOL_NAME)
 
     def read(self, rgb: np.ndarray, region: Region) -> Hand:
         """The hand in a region. There is always an answer: its `presence` says whether to believe it."""
-        landmarks, presence, rightness, world = self._run(rgb, region)
+        landmarks, presence, rightness, world, *pooled = self._run(rgb, region)
         world = world.reshape(21, 3)
         world[:, :2] = world[:, :2] @ region.axes.T
         return Hand(
@@ -114,4 +145,5 @@ class Landmarker(_Network):
             world_landmarks=world,
             handedness="right" if rightness[0] > 0.5 else "left",
             presence=float(presence[0]),
+            appearance=next(iter(pooled), None),
         )

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from gesture_models.settings import Settings
 
-Reads = Literal["picture", "clip", "landmarks", "fingers", "track"]
+Reads = Literal["picture", "clip", "landmarks", "fingers", "fusion", "track"]
 Channels = Literal["color", "gray", "depth", "confidence", "depth_confidence"]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Hsv = tuple[int, int, int]
@@ -15,7 +15,7 @@ CHANNEL_COUNTS = {"color": 3, "gray": 1, "depth": 1, "confidence": 1, "depth_con
 
 
 class InputSpec(Settings):
-    """Only `reads` matters to a model that reads landmarks, fingers or a track."""
+    """Only `reads` matters to a model that reads no pixels."""
 
     reads: Reads
     region: Literal["frame", "center", "hand", "box"] = "frame"

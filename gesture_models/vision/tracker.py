@@ -13,7 +13,7 @@ from gesture_models.vision.networks import LANDMARK_NETWORK, PALM_NETWORK, QUICK
 from gesture_models.vision.regions import Region, tiles, whole_picture
 from gesture_models.vision.specs import TrackerSpec
 
-TRACKER_VERSION = 4
+TRACKER_VERSION = 5
 """Raise it with any change to what `find` returns: cached results are keyed on it."""
 
 # The detector is let off lightly, because the landmark network is the better judge of what is a hand.

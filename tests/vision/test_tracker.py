@@ -10,6 +10,7 @@ from gesture_models.errors import GestureError
 from gesture_models.synthetic.poses import render_pose
 from gesture_models.synthetic.raster import Camera
 from gesture_models.synthetic.scenery import draw_room
+from gesture_models.vision.hands import APPEARANCE_SIZE
 from gesture_models.vision.networks import NETWORK_FILES, hand_networks
 from gesture_models.vision.regions import Region, tiles
 from gesture_models.vision.specs import TrackerSpec
@@ -98,6 +99,11 @@ tracker.HandTracker(networks.hand_networks(), specs.TrackerSpec()).find(numpy.ze
     hand_networks()
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert result.stdout + result.stderr == ""
+
+
+def test_a_hand_carries_the_features_that_its_landmarks_came_from(tracker, palm):
+    (hand,), (other,) = tracker.find(palm), tracker.find(render_pose("fist", seed=2))
+    assert hand.appearance.shape == (APPEARANCE_SIZE,) and not np.allclose(hand.appearance, other.appearance)
 
 
 def test_missing_and_damaged_networks_are_named(tmp_path, palm):
