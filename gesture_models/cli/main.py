@@ -24,6 +24,7 @@ _EXTRAS = {
         ),
         *("prefect", "pyarrow", "ruamel", "scipy", "sklearn", "tensorflow", "wheel"),
     },
+    "keys": {"pynput"},
     "team": {"boto3", "prefect_ray", "psycopg2", "ray"},
 }
 

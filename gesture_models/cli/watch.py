@@ -1,5 +1,93 @@
 """Watching a camera or a video for gestures."""
 
+import json
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING
+
 import click
 
-COMMANDS: tuple[click.Command, ...] = ()
+from gesture_models.cli.predict import mirrored_option
+from gesture_models.console import printable, say
+from gesture_models.errors import GestureError
+
+if TYPE_CHECKING:
+    from gesture_models.runtime.keys import Keyboard
+    from gesture_models.runtime.recognizer import Recognizer
+    from gesture_models.runtime.stream import Event, Update
+
+
+@click.command()
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True)
+@click.option("--video", metavar="FILE", help="Read a video, as fast as possible.")
+@click.option("--camera", metavar="N", type=click.IntRange(0, 999), help="Read a camera.  [default: 0]")
+@mirrored_option
+@click.option("--json", "as_json", is_flag=True, help="A JSON object per line.")
+@click.option("--scores", is_flag=True, help="A line for every frame, with each model's scores.")
+@click.option("--keys", is_flag=True, help="Press the keys that commands such as key:space name.")
+def watch(
+    models: tuple[str, ...],
+    video: str | None,
+    camera: int | None,
+    mirrored: bool,
+    as_json: bool,
+    scores: bool,
+    keys: bool,
+) -> None:
+    """Write a line for each gesture in a camera or video. With a camera, a new champion takes over live."""
+    if video is not None and camera is not None:
+        raise click.UsageError("Give --video or --camera, not both.")
+    from gesture_models.runtime.recognizer import Recognizer
+    from gesture_models.vision.feeds import camera_feed, video_feed
+
+    first, *others = (Recognizer.load(model, follow=video is None) for model in models)
+    keyboard = _keyboard_for([first, *others]) if keys else None
+    stream = first.stream(*others, mirrored=mirrored)
+
+    def report(events: "list[Event]", shown: bool) -> None:
+        for event in events:
+            if shown:
+                click.echo(json.dumps(event.to_dict()) if as_json else _event_line(event))
+            if keyboard:
+                keyboard.press(event.command)
+
+    feed = camera_feed(camera or 0) if video is None else video_feed(video)
+    update = None
+    with closing(feed), suppress(KeyboardInterrupt):
+        for frame, seconds in feed:
+            if update is None and video is None:
+                say(f"Watching camera {camera or 0}. Ctrl+C stops.")
+            update = stream.push(frame, seconds)
+            if scores:
+                click.echo(json.dumps(update.to_dict()) if as_json else _scores_line(update))
+            # A frame's JSON already holds its events.
+            report(update.events, shown=not (scores and as_json))
+        report(stream.finish(), shown=True)
+
+
+def _keyboard_for(recognizers: "list[Recognizer]") -> "Keyboard":
+    """Checks every key now, rather than at its gesture."""
+    from gesture_models.runtime.keys import Keyboard
+
+    keyboard = Keyboard()
+    commands = [command for one in recognizers for command in one.model.bundle.spec.commands.values()]
+    if not [command for command in commands if keyboard.keys(command)]:
+        raise GestureError(
+            "--keys: no command names a key. In params.yaml, set `commands: {fist: 'key:space'}` "
+            "for the task, and run `dvc repro`."
+        )
+    return keyboard
+
+
+def _event_line(event: "Event") -> str:
+    return f"{event.time:.2f}\t{printable(event.label)}\t{event.score:.3f}\t{printable(event.command or '-')}"
+
+
+def _scores_line(update: "Update") -> str:
+    parts = [
+        f"{task}: " + " ".join(f"{label}={score:.2f}" for label, score in prediction.scores.items())
+        for task, prediction in update.predictions.items()
+    ]
+    return "\t".join([f"{update.time:.2f}", *map(printable, parts)])
+
+
+COMMANDS = (watch,)

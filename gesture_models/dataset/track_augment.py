@@ -1,5 +1,7 @@
 """Varies a track as another performer, camera or tracker run would."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gesture_models.dataset.landmark_augment import reshape_hands
@@ -35,7 +37,7 @@ def vary_track(track: Track, rng: np.random.Generator) -> Track:
     if rng.random() < 0.25 and kept[: blurred.start].any() and kept[blurred.stop :].any():
         kept[blurred] = False
     result[np.flatnonzero(seen)[kept]] = np.stack([varied.real, varied.imag], axis=-1)[kept]
-    return Track(_repaced(track.times, rng), result, track.frame_size)
+    return replace(track, times=_repaced(track.times, rng), landmarks=result)
 
 
 def _blurred(points: np.ndarray, rng: np.random.Generator) -> slice:

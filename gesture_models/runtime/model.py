@@ -44,7 +44,9 @@ class Model:
         return Scene(decode, self.tracker, mirrored)
 
     def predict_scene(self, scene: Scene) -> Prediction:
-        answers = self.classifier.answers(scene)
+        return self.prediction(self.classifier.answers(scene), scene)
+
+    def prediction(self, answers: list[Answer], scene: Scene) -> Prediction:
         best = self.classifier.best(answers)
         by_hand = {id(answer.hand): answer for answer in answers}
         hands = scene.hands if self.bundle.spec.input.needs_hands else []

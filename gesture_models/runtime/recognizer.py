@@ -7,6 +7,7 @@ from gesture_models.runtime.follower import Follower
 from gesture_models.runtime.lookup import locate
 from gesture_models.runtime.model import Input, Model
 from gesture_models.runtime.prediction import Prediction
+from gesture_models.runtime.stream import Stream
 from gesture_models.vision.media import DEFAULT_FPS
 
 
@@ -52,6 +53,10 @@ class Recognizer:
         A model for stills reads a clip's middle frame.
         """
         return self.model.predict(source, fps=fps, mirrored=mirrored)
+
+    def stream(self, *others: "Recognizer", mirrored: bool = False) -> Stream:
+        """Follows one camera or video, with one hand tracker for this model and the `others`."""
+        return Stream(lambda: [recognizer.model for recognizer in (self, *others)], mirrored)
 
     def refresh(self) -> None:
         """Looks at the followed alias now, without waiting for the next turn."""

@@ -5,17 +5,18 @@ sighting and grows both ways in time, carried along with the pixels over frames 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 
+from gesture_models.vision.changes import ChangeSensor
 from gesture_models.vision.geometry import palm_size
 from gesture_models.vision.hands import Track
 from gesture_models.vision.inference import Landmarker, PalmDetector
-from gesture_models.vision.movement import Movement
+from gesture_models.vision.movement import STILL_HAND_CHANGE, Movement
 from gesture_models.vision.regions import Region, tiles, whole_picture
+from gesture_models.vision.runs import LEAST_ACTIVITY, Run, activity, is_in_view, track_of
 
-FOLLOWER_VERSION = 4
+FOLLOWER_VERSION = 5
 """Raise it with any change to the tracks that clips give: cached tracks are keyed on it."""
 
 _MOST_STEPS_A_SECOND = 16
@@ -25,24 +26,7 @@ _PRESENCE_TO_START = 0.88
 _PRESENCE_TO_CONTINUE = 0.7
 _LONGEST_CARRY_SECONDS = 0.6
 _SLOW_PALMS_A_STEP = 0.3
-_STILL_HAND_CHANGE = 0.03
 _STILL_SCENE_CHANGE = 0.003
-_FIDGET_CHANGE = 0.15
-_LEAST_ACTIVITY = 0.4
-
-
-@dataclass
-class _Run:
-    """One hand over consecutive steps."""
-
-    landmarks: dict[int, np.ndarray] = field(default_factory=dict)
-    carried: set[int] = field(default_factory=set)
-    """The steps at which the landmarks are an earlier reading moved along with the pixels."""
-    activity: float = 0.0
-    """How many times over the pixels under the hand change. A resting hand scores next to nothing."""
-
-    def has_read(self, step: int) -> bool:
-        return step in self.landmarks and step not in self.carried
 
 
 def follow_hand(
@@ -52,8 +36,10 @@ def follow_hand(
         raise ValueError(f"A clip needs frames and a time for each: got {len(frames)} and {len(times)}")
     kept = _thinned(times)
     times = np.asarray(times, np.float64)[kept] - times[0]
-    runs = _Search([np.ascontiguousarray(frames[i]) for i in kept], times, detector, landmarker).runs()
-    return Track(times, _joined(runs, len(times)), np.array(frames[0].shape[1::-1]))
+    frames = [np.ascontiguousarray(frames[index]) for index in kept]
+    sensor = ChangeSensor()
+    blobs = [sensor.sense(frame, time).blobs for frame, time in zip(frames, times, strict=True)]
+    return track_of(_Search(frames, times, detector, landmarker).runs(), times, blobs, frames[0])
 
 
 def _thinned(times: np.ndarray) -> list[int]:
@@ -62,23 +48,6 @@ def _thinned(times: np.ndarray) -> list[int]:
         if time - times[kept[-1]] >= 0.9 / _MOST_STEPS_A_SECOND:
             kept.append(index)
     return kept
-
-
-def _joined(runs: list[_Run], steps: int) -> np.ndarray:
-    """The most active run, and in its gaps any other that is active and of a like size."""
-    landmarks = np.full((steps, 21, 2), np.nan, np.float32)
-    runs = sorted(runs, key=lambda run: -run.activity)
-    sizes = [np.median(palm_size(np.array(list(run.landmarks.values())))) for run in runs]
-    taken: set[int] = set()
-    for run, size in zip(runs, sizes, strict=True):
-        read = run.landmarks.keys() - run.carried
-        belongs = run.activity >= _LEAST_ACTIVITY and 0.5 < size / sizes[0] < 2
-        if taken and not (belongs and len(read & taken) <= len(read) / 2):
-            continue
-        for step in run.landmarks.keys() - taken:
-            landmarks[step] = run.landmarks[step]
-        taken |= read
-    return landmarks
 
 
 class _Search:
@@ -90,12 +59,12 @@ class _Search:
         self._detector = detector
         self._landmarker = landmarker
         self._movement = Movement(frames)
-        self._runs: list[_Run] = []
+        self._runs: list[Run] = []
 
-    def runs(self) -> list[_Run]:
+    def runs(self) -> list[Run]:
         for step, view in self._places_to_look():
             for landmarks in self._sightings(step, view, _PRESENCE_TO_START):
-                run = _Run({step: landmarks})
+                run = Run({step: landmarks})
                 for direction in (1, -1):
                     self._drop_ghost(run, self._extend(run, step, direction), direction)
                 # A lone sighting that neither neighbour bears out is most often a face or a fold of cloth.
@@ -104,12 +73,9 @@ class _Search:
                     self._runs.append(run)
         return self._runs
 
-    def _activity(self, run: _Run) -> float:
+    def _activity(self, run: Run) -> float:
         shares = [self._movement.share_changed(max(s - 1, 0), s, hand) for s, hand in run.landmarks.items()]
-        hands = np.array(list(run.landmarks.values()))
-        # The other arm passing over a resting hand changes its pixels too, but does not move it.
-        travel = np.ptp(hands, axis=0).mean(axis=0).max() / np.median(palm_size(hands))
-        return sum(max(share - _FIDGET_CHANGE, 0) for share in shares) * min(float(travel), 1) ** 2
+        return activity(np.array(list(run.landmarks.values())), shares)
 
     def _places_to_look(self) -> Iterator[tuple[int, Region]]:
         """Lazy, because each run that is found makes later looks needless."""
@@ -134,8 +100,8 @@ class _Search:
         if not self._runs and whole.side > self._detector.size:
             yield from ((middle, tile) for tile in tiles(self._frames[0]))
 
-    def _active_runs(self) -> list[_Run]:
-        return [run for run in self._runs if run.activity >= _LEAST_ACTIVITY]
+    def _active_runs(self) -> list[Run]:
+        return [run for run in self._runs if run.activity >= LEAST_ACTIVITY]
 
     def _is_accounted_for(self, step: int) -> bool:
         return any(step in run.landmarks for run in self._active_runs())
@@ -166,25 +132,25 @@ class _Search:
             for run in self._runs
         )
 
-    def _extend(self, run: _Run, start: int, direction: int) -> int:
+    def _extend(self, run: Run, start: int, direction: int) -> int:
         """Grows a run one way in time, and returns the last step reached."""
         last_read, unread_seconds = start, 0.0
         for step in range(start + direction, len(self._frames) if direction > 0 else -1, direction):
             before = step - direction
             previous = run.landmarks[before]
             change = self._movement.share_changed(last_read, step, previous)
-            if not unread_seconds and change < _STILL_HAND_CHANGE:
+            if not unread_seconds and change < STILL_HAND_CHANGE:
                 run.landmarks[step] = previous
                 continue
             shift = self._movement.shift(before, step, previous)
             expected = previous + shift
             size = float(palm_size(expected))
-            if not self._is_in_view(expected) or self._is_known(step, expected.mean(axis=0), size):
+            if not is_in_view(expected, self._frames[0]) or self._is_known(step, expected.mean(axis=0), size):
                 return before
             # Where the hand slows it is sharp again, and worth the detector's time.
             is_slow = bool(np.linalg.norm(shift) < _SLOW_PALMS_A_STEP * size)
             # A hand cannot arrive without changing the picture: that match is a neck or a face.
-            if not is_slow and self._movement.share_changed(before, step, expected) < _STILL_HAND_CHANGE:
+            if not is_slow and self._movement.share_changed(before, step, expected) < STILL_HAND_CHANGE:
                 return before
             for found in self._readings(step, Region.around_landmarks(expected), search=is_slow):
                 if 0.55 < palm_size(found) / size < 1.8:
@@ -200,7 +166,7 @@ class _Search:
         return len(self._frames) - 1 if direction > 0 else 0
 
     @staticmethod
-    def _drop_ghost(run: _Run, end: int, direction: int) -> None:
+    def _drop_ghost(run: Run, end: int, direction: int) -> None:
         """Landmarks that come to rest and are never read again have slipped off the hand."""
         while end in run.carried:
             last, before = run.landmarks[end], run.landmarks[end - direction]
@@ -220,7 +186,3 @@ class _Search:
             yield hand.landmarks
         if search:
             yield from self._sightings(step, Region(region.center, 2.2 * region.side), _PRESENCE_TO_CONTINUE)
-
-    def _is_in_view(self, landmarks: np.ndarray) -> bool:
-        inside = (landmarks >= 0) & (landmarks < self._frames[0].shape[1::-1])
-        return bool(inside.all(axis=1).mean() > 0.25)

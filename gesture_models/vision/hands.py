@@ -29,7 +29,7 @@ class Hand:
 
 @dataclass(frozen=True)
 class Track:
-    """The gesturing hand through a clip. Every field is an array, so that a track stores as one .npz."""
+    """The gesturing hand through a clip. Its fields store as one .npz."""
 
     times: np.ndarray
     """Seconds from the clip's start, one per step."""
@@ -37,6 +37,12 @@ class Track:
     """Steps x 21 x (x, y) in pixels; NaN at a step where the hand is not seen."""
     frame_size: np.ndarray
     """Width and height."""
+    read: np.ndarray
+    """The steps at which the landmarks are a reading of the gesturing hand, and more than a guess."""
+    movement: np.ndarray
+    """A blob for each step: what moves near the hand."""
+    ongoing: bool = False
+    """The track is a stream's latest seconds, so the gesture may not be over."""
 
     @property
     def seen(self) -> np.ndarray:

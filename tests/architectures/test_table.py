@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import onnx
 import pytest
+from tracks import track_with
 
 from gesture_models import GestureError
 from gesture_models.architectures import ARCHITECTURES
@@ -13,7 +14,6 @@ from gesture_models.training.export import to_onnx
 from gesture_models.training.fit import fit
 from gesture_models.training.settings import TrainingSettings
 from gesture_models.vision.features import hand_features
-from gesture_models.vision.hands import Track
 from gesture_models.vision.track_features import track_features
 
 LABELS = ["fist", "peace", "none"]
@@ -27,10 +27,7 @@ def small_inputs(name, count):
         return rng.random((count, *spec.pixel_shape), np.float32)
     if spec.reads != "track":
         return hand_features(rng.uniform(0, 200, (count, 21, 2)), spec)
-    tracks = [
-        Track(np.arange(12) / 12, rng.uniform(0, 200, (12, 21, 2)), np.array([200, 200]))
-        for _ in range(count)
-    ]
+    tracks = [track_with(np.arange(12) / 12, rng.uniform(0, 200, (12, 21, 2))) for _ in range(count)]
     return np.stack([track_features(track) for track in tracks])
 
 

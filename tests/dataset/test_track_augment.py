@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
+from tracks import track_with
 
 from gesture_models.dataset.track_augment import vary_track
-from gesture_models.vision.hands import Track
 
 
 def rightwards(steps):
     times = np.arange(steps) / 12
     hand = np.random.default_rng(0).uniform(0, 40, (21, 2))
-    return Track(times, (hand + times[:, None, None] * (100, 0)).astype(np.float32), np.array([320, 240]))
+    return track_with(times, (hand + times[:, None, None] * (100, 0)).astype(np.float32))
 
 
 def test_a_varied_track_keeps_its_direction_and_its_gaps():

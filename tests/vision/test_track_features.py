@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
+from tracks import track_with
 
-from gesture_models.vision.hands import Track
 from gesture_models.vision.track_features import TRACK_SHAPE, track_features
 
 HAND = np.random.default_rng(0).uniform(0, 40, (21, 2))
@@ -9,12 +9,12 @@ HAND = np.random.default_rng(0).uniform(0, 40, (21, 2))
 
 def sliding(rate, seconds=1, speed=100):
     times = np.arange(round(rate * seconds) + 1) / rate
-    return Track(times, HAND + times[:, None, None] * (speed, 0), np.array([320, 240]))
+    return track_with(times, HAND + times[:, None, None] * (speed, 0))
 
 
 def test_frame_rate_place_and_distance_do_not_matter():
     track = sliding(rate=30)
-    nearer = Track(track.times, 3 * track.landmarks + 50, track.frame_size)
+    nearer = track_with(track.times, 3 * track.landmarks + 50)
     np.testing.assert_allclose(track_features(nearer), track_features(sliding(rate=5)), atol=1e-4)
 
 

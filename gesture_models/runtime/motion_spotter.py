@@ -1,0 +1,144 @@
+"""Fires a motion once, as soon as the model is sure of it or the movement is over."""
+
+from collections import deque
+from copy import copy
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gesture_models.labels import NONE, opposite, plain
+from gesture_models.runtime.classifier import Answer
+from gesture_models.runtime.model import Model
+from gesture_models.runtime.spotting import Moment, Spotted
+from gesture_models.vision.episodes import LONGEST_SECONDS, Episode
+from gesture_models.vision.hands import Track
+from gesture_models.vision.live import FollowedHand, apart
+from gesture_models.vision.media import CLIP_SIDE, KEPT_FPS, Media, shrink
+
+_SECONDS_BETWEEN_ANSWERS = 0.055
+_SURE_SCORE = 0.85
+_SURE_SECONDS = 0.15
+_FINAL_SCORE = 0.6
+
+_OVER_SECONDS = 0.4
+_OVER_WHILE_HELD_SECONDS = 1.2
+_RETURN_SECONDS = 1.5
+_NEW_PLACE_PALMS = 1.5
+_NEW_SHAPE_PALMS = 0.35
+
+
+@dataclass
+class _Firing:
+    label: str
+    time: float
+    hand: FollowedHand | None
+    """The hand that fired, for as long as it stays as it was."""
+    landmarks: np.ndarray
+
+
+class MotionSpotter:
+    def __init__(self) -> None:
+        self._episode = Episode()
+        self._frames: deque[tuple[float, np.ndarray]] = deque()
+        self._moment: Moment | None = None
+        self._model: Model | None = None
+        self._answers: list[Answer] = []
+        self._answered_at = -np.inf
+        self._track: Track | None = None
+        self._sure: tuple[str, float] | None = None
+        self._last: _Firing | None = None
+
+    def spot(self, model: Model, moment: Moment) -> Spotted:
+        if model is not self._model:
+            self._model, self._answers, self._sure = model, [], None
+        fired = self.finish(model) if moment.change.is_cut else []
+        self._remember(model, moment)
+        episode, time = self._episode, moment.step.time
+        if episode.stirred_at is None:
+            self._answers = []
+        elif self._is_over(model, time - episode.stirred_at):
+            fired += self.finish(model)
+        elif (
+            model.bundle.spec.input.reads == "trail" and time - self._answered_at >= _SECONDS_BETWEEN_ANSWERS
+        ):
+            # Only these models have learned what a gesture looks like before it is over.
+            best = self._answer(model, ongoing=True)
+            if self._has_been_sure(best, time):
+                fired += self._fire(best)
+        return Spotted(fired or self._answers, fired)
+
+    def finish(self, model: Model) -> list[Answer]:
+        if self._episode.stirred_at is not None:
+            best = self._answer(model, ongoing=False)
+            if best.label != NONE and best.score >= _FINAL_SCORE:
+                return self._fire(best)
+        self._start_afresh()
+        return []
+
+    def _remember(self, model: Model, moment: Moment) -> None:
+        self._moment = moment
+        frame, step = moment.change.glimpse.frame, moment.step
+        self._episode.add(step, frame)
+        is_due = not self._frames or step.time - self._frames[-1][0] >= 1 / KEPT_FPS
+        if model.bundle.spec.input.reads_pixels and is_due:
+            self._frames.append((step.time, shrink(frame, CLIP_SIDE)))
+        while self._frames and self._frames[0][0] < self._episode.steps[0].time:
+            self._frames.popleft()
+        if (last := self._last) and last.hand and _has_moved_on(last.hand, last.landmarks):
+            last.hand = None
+
+    def _is_over(self, model: Model, still_seconds: float) -> bool:
+        steps = self._episode.steps
+        if model.bundle.spec.input.reads == "trail":
+            is_held = self._track is None or self._track.read[-3:].any()
+            return still_seconds >= (_OVER_WHILE_HELD_SECONDS if is_held else _OVER_SECONDS)
+        is_full = steps[-1].time - steps[0].time > 0.95 * LONGEST_SECONDS
+        return is_full or still_seconds >= 2 * _OVER_SECONDS
+
+    def _answer(self, model: Model, ongoing: bool) -> Answer:
+        assert self._moment
+        frame = self._moment.change.glimpse.frame
+        scene = copy(self._moment.scene)
+        scene.is_clip = True
+        scene.track = self._track = replace(self._episode.track(frame), ongoing=ongoing)
+        if model.bundle.spec.input.reads_pixels and self._frames:
+            times, frames = zip(*self._frames, strict=True)
+            scene.media = Media(list(frames), np.array(times) - times[0], scene.media.original_size)
+            scale = frames[0].shape[1] / frame.shape[1]
+            scene.track = replace(scene.track, landmarks=scene.track.landmarks * scale)
+        self._answers, self._answered_at = model.classifier.answers(scene), self._moment.step.time
+        return model.classifier.best(self._answers)
+
+    def _has_been_sure(self, best: Answer, time: float) -> bool:
+        if best.label == NONE or best.score < _SURE_SCORE:
+            self._sure = None
+            return False
+        if self._sure is None or self._sure[0] != best.label:
+            self._sure = best.label, time
+        return time - self._sure[1] >= _SURE_SECONDS
+
+    def _fire(self, answer: Answer) -> list[Answer]:
+        """Uses the episode up, even when it is only the last gesture still held, or its way back."""
+        assert self._moment and self._track
+        step, last, track = self._moment.step, self._last, self._track
+        self._start_afresh()
+        if last and plain(answer.label) == opposite(last.label) and step.time - last.time < _RETURN_SECONDS:
+            return []
+        is_still_held = last is not None and last.hand is not None and answer.label == last.label
+        landmarks = track.landmarks[-1]
+        hands = (one for one, seen in step.sightings.items() if np.array_equal(seen.landmarks, landmarks))
+        self._last = _Firing(
+            answer.label, step.time, next(hands, None) if track.read[-1] else None, landmarks
+        )
+        return [] if is_still_held else [answer]
+
+    def _start_afresh(self) -> None:
+        self._episode.end()
+        self._frames.clear()
+        self._sure = self._track = None
+
+
+def _has_moved_on(one: FollowedHand, then: np.ndarray) -> bool:
+    now = one.hand.landmarks
+    has_new_shape = apart(then - then.mean(axis=0), now - now.mean(axis=0)) > _NEW_SHAPE_PALMS
+    return one.is_lost or has_new_shape or apart(then, now) > _NEW_PLACE_PALMS

@@ -1,0 +1,148 @@
+"""Frames in; predictions and one event for each gesture out."""
+
+import math
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from gesture_models.errors import GestureError
+from gesture_models.runtime.bundle import NETWORKS_FOLDER
+from gesture_models.runtime.classifier import Answer
+from gesture_models.runtime.model import Model
+from gesture_models.runtime.motion_spotter import MotionSpotter
+from gesture_models.runtime.pose_spotter import PoseSpotter
+from gesture_models.runtime.prediction import Prediction
+from gesture_models.runtime.spotting import Moment, Spotter
+from gesture_models.vision.changes import ChangeSensor
+from gesture_models.vision.live import LiveTracker, Step
+from gesture_models.vision.media import from_arrays
+from gesture_models.vision.scene import Scene
+from gesture_models.vision.tracker import HandTracker
+
+_SHORTEST_STEP_SECONDS = 1 / 45
+_JITTER_SECONDS = 0.1
+_RESTART_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Event:
+    time: float
+    label: str
+    score: float
+    command: str | None
+    task: str
+    version: str | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Update:
+    time: float
+    predictions: dict[str, Prediction]
+    """By task."""
+    events: list[Event]
+
+    @property
+    def prediction(self) -> Prediction:
+        """The first model's."""
+        return next(iter(self.predictions.values()))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "time": self.time,
+            "predictions": {task: prediction.to_dict() for task, prediction in self.predictions.items()},
+            "events": [event.to_dict() for event in self.events],
+        }
+
+
+class Stream:
+    """One camera or video. Any thread may push to it, one at a time."""
+
+    def __init__(self, models: Callable[[], list[Model]], mirrored: bool = False) -> None:
+        self._models = models
+        self._mirrored = mirrored
+        self._sensor = ChangeSensor()
+        self._tracker: LiveTracker | None = None
+        self._spotters: dict[tuple[str, bool], Spotter] = {}
+        self._clock = 0.0
+        """Rises as the caller's time does, and goes on rising where that starts again."""
+        self._last: Update | None = None
+        self._last_from: tuple[object, ...] = ()
+        self._prepare(models())
+
+    def push(self, rgb_frame: np.ndarray, seconds: float) -> Update:
+        """`seconds` is when the frame was taken, on any clock. The caller may reuse the frame's memory."""
+        if not isinstance(seconds, Real) or not math.isfinite(seconds):
+            raise GestureError(f"A frame's time must be a finite number of seconds, got {seconds!r}")
+        seconds, models = float(seconds), self._models()
+        scene = Scene(partial(from_arrays, [rgb_frame]), models[0].tracker, self._mirrored)
+        origin = (scene.media.original_size, *models)
+        if self._last:
+            elapsed = seconds - self._last.time
+            if -_JITTER_SECONDS < elapsed < _SHORTEST_STEP_SECONDS and origin == self._last_from:
+                return Update(seconds, self._last.predictions, [])
+            is_running = -_JITTER_SECONDS < elapsed < _RESTART_SECONDS
+            self._clock += max(elapsed, _SHORTEST_STEP_SECONDS) if is_running else _RESTART_SECONDS
+        self._prepare(models)
+        moment = self._moment(scene)
+        predictions, events = {}, []
+        for model in models:
+            spotted = self._spotter(model).spot(model, moment)
+            predictions[model.bundle.spec.task] = model.prediction(spotted.answers, scene)
+            events += [_event(model, answer, seconds) for answer in spotted.fired]
+        self._last, self._last_from = Update(seconds, predictions, events), origin
+        return self._last
+
+    def finish(self) -> list[Event]:
+        """The event of a gesture that the last frame cut short. Call it when a video ends."""
+        if self._last is None:
+            return []
+        return [
+            _event(model, answer, self._last.time)
+            for model in self._models()
+            for answer in self._spotter(model).finish(model)
+        ]
+
+    def _prepare(self, models: list[Model]) -> None:
+        specs = [model.bundle.spec for model in models]
+        for index, spec in enumerate(specs):
+            if spec.input.reads_depth:
+                raise GestureError(f"The {spec.task} model reads depth maps, and a stream has only colour")
+            if any(spec.task == other.task for other in specs[:index]):
+                raise GestureError(f"A stream takes one model for each task, and got two for {spec.task}")
+        tracking = [model.bundle for model in models if model.bundle.spec.input.needs_hands]
+        if not tracking:
+            self._tracker = None
+            return
+        if self._tracker is None:
+            networks = HandTracker(tracking[0].folder / NETWORKS_FOLDER, tracking[0].spec.tracker)
+            networks.load()
+            self._tracker, self._sensor = LiveTracker(networks), ChangeSensor()
+        self._tracker.max_hands = max(bundle.spec.tracker.max_hands for bundle in tracking)
+
+    def _moment(self, scene: Scene) -> Moment:
+        frame = scene.media.middle.copy()
+        scene.media = replace(scene.media, frames=[frame])
+        change = self._sensor.sense(frame, self._clock)
+        step = self._tracker.step(change) if self._tracker else Step(self._clock, change.blobs)
+        scene.hands = [one.hand for one in step.sightings]
+        return Moment(scene, change, step, self._tracker)
+
+    def _spotter(self, model: Model) -> Spotter:
+        spec = model.bundle.spec
+        if (key := (spec.task, spec.input.reads_clips)) not in self._spotters:
+            self._spotters[key] = MotionSpotter() if spec.input.reads_clips else PoseSpotter()
+        return self._spotters[key]
+
+
+def _event(model: Model, answer: Answer, seconds: float) -> Event:
+    spec = model.bundle.spec
+    return Event(
+        seconds, answer.label, answer.score, spec.commands.get(answer.label), spec.task, model.version
+    )

@@ -1,0 +1,202 @@
+"""Follows hands from frame to frame as a stream arrives. Unlike a clip's follower, it cannot look ahead."""
+
+from collections import deque
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gesture_models.vision.changes import Change, Glimpse
+from gesture_models.vision.geometry import palm_size
+from gesture_models.vision.hands import Hand
+from gesture_models.vision.lookout import Lookout
+from gesture_models.vision.movement import STILL_HAND_CHANGE, hand_shift
+from gesture_models.vision.regions import Region
+from gesture_models.vision.runs import is_in_view
+from gesture_models.vision.tracker import HandTracker
+
+_LEAST_PALM_SCORE = 0.3
+_PRESENCE_TO_START = 0.88
+_PRESENCE_TO_CONTINUE = 0.7
+_LONGEST_CARRY_SECONDS = 0.2
+_LOOK_BACK_SECONDS = 0.35
+_REMEMBERED_SECONDS = 4
+_MOVING_CHANGE = 0.15
+# Noise and compression change a resting hand's pixels a little, and that can wait.
+_SLIGHT_CHANGE = 0.12
+_SLIGHT_CHANGE_WAIT_SECONDS = 0.3
+
+
+@dataclass(eq=False)
+class FollowedHand:
+    """One hand for as long as it can be told to be the same."""
+
+    hand: Hand
+    """The latest reading."""
+    read_in: Glimpse
+    expected: np.ndarray
+    """The latest reading, carried along with the pixels since."""
+    arrived_at: float | None
+    """When it moved into view, or None if it was found at rest."""
+    seen_at: float
+    is_lost: bool = False
+
+
+@dataclass(frozen=True)
+class Sighting:
+    landmarks: np.ndarray
+    change: float
+    """The share of the pixels under the hand that changed in this step."""
+
+
+@dataclass(frozen=True)
+class Step:
+    time: float
+    blobs: np.ndarray
+    sightings: dict[FollowedHand, Sighting] = field(default_factory=dict)
+    """A later step may add to these, when it finds a hand and traces it back."""
+
+
+class LiveTracker:
+    """Not thread-safe, and needs a `HandTracker` of its own."""
+
+    def __init__(self, networks: HandTracker) -> None:
+        self.networks = networks
+        self.max_hands = networks.spec.max_hands
+        self._followed: list[FollowedHand] = []
+        self._lookout = Lookout()
+        self._recent: deque[tuple[Change, Step]] = deque()
+
+    def step(self, change: Change) -> Step:
+        glimpse = change.glimpse
+        step = Step(glimpse.time, change.blobs)
+        self._followed = [
+            one
+            for one in self._followed
+            if one.read_in.frame.shape == glimpse.frame.shape
+            and not (one.is_lost and step.time - one.seen_at > _REMEMBERED_SECONDS)
+        ]
+        if change.is_cut:
+            self._recent.clear()
+        for one in self._followed:
+            if not one.is_lost:
+                self._follow(one, change, step)
+
+        hands = [sighting.landmarks for sighting in step.sightings.values()]
+        is_following = any(sighting.change > _MOVING_CHANGE for sighting in step.sightings.values())
+        is_full = is_following and len(hands) >= self.max_hands
+        if not is_full and (view := self._lookout.view(change, hands, is_following)):
+            self._search(view, change, step)
+
+        self._recent.append((change, step))
+        while len(self._recent) > 1 and step.time - self._recent[0][1].time > _LOOK_BACK_SECONDS:
+            self._recent.popleft()
+        return step
+
+    def _follow(self, one: FollowedHand, change: Change, step: Step) -> None:
+        glimpse = change.glimpse
+        changed = glimpse.share_of(glimpse.changed(one.read_in), one.hand.landmarks)
+        is_recent = step.time - one.read_in.time < _SLIGHT_CHANGE_WAIT_SECONDS
+        if changed >= (_SLIGHT_CHANGE if is_recent else STILL_HAND_CHANGE):
+            if not change.is_cut:
+                one.expected = _carried(one.expected, self._recent[-1][0].glimpse, glimpse)
+            hand = self._read_again(glimpse, one.expected, step)
+            if hand is None:
+                one.is_lost = change.is_cut or step.time - one.seen_at > _LONGEST_CARRY_SECONDS
+                return
+            one.hand, one.read_in = hand, glimpse
+            if change.is_cut:
+                one.arrived_at = step.time
+        one.expected, one.seen_at = one.hand.landmarks, step.time
+        step.sightings[one] = _sighting(one.hand, change)
+
+    def _read_again(self, glimpse: Glimpse, expected: np.ndarray, step: Step) -> Hand | None:
+        if not is_in_view(expected, glimpse.frame):
+            return None
+        hand = self._read(glimpse, Region.around_landmarks(expected))
+        size = float(palm_size(hand.landmarks))
+        is_same = hand.presence >= _PRESENCE_TO_CONTINUE and 0.55 < size / palm_size(expected) < 1.8
+        return hand if is_same and not _is_known(hand.landmarks.mean(axis=0), 0.7 * size, step) else None
+
+    def _read(self, glimpse: Glimpse, region: Region) -> Hand:
+        """Reads a second time if the first reading is unsure, and shows that the hand was framed badly."""
+        hand = self.networks.quick_landmarker.read(glimpse.frame, region)
+        better = Region.around_landmarks(hand.landmarks)
+        if 0.25 < hand.presence < _PRESENCE_TO_START and not better.is_close_to(region):
+            return self.networks.quick_landmarker.read(glimpse.frame, better)
+        return hand
+
+    def _search(self, view: Region, change: Change, step: Step) -> None:
+        glimpse = change.glimpse
+        palms = self.networks.detector.detect(glimpse.frame, view, _LEAST_PALM_SCORE)
+        for palm in [palm for palm in palms if not _is_known(palm.center, palm.size, step)][: self.max_hands]:
+            hand = self._read(glimpse, palm.region)
+            middle, size = hand.landmarks.mean(axis=0), float(palm_size(hand.landmarks))
+            if hand.presence >= _PRESENCE_TO_START and not _is_known(middle, 0.7 * size, step):
+                self._adopt(hand, change, step)
+
+    def _adopt(self, hand: Hand, change: Change, step: Step) -> None:
+        sighting = _sighting(hand, change)
+        if len(step.sightings) >= self.max_hands:
+            # A hand at rest gives its place to one that moves.
+            stillest = min(step.sightings, key=lambda one: step.sightings[one].change)
+            if sighting.change < _MOVING_CHANGE:
+                return
+            stillest.is_lost = True
+            del step.sightings[stillest]
+        self._lookout.found_hand()
+        unseen = [one for one in self._followed if one not in step.sightings]
+        # A resting hand that the other arm hid for a moment has not arrived anew.
+        one = next((one for one in unseen if apart(one.hand.landmarks, hand.landmarks) < 0.5), None)
+        if one is None or change.is_cut:
+            one = FollowedHand(hand, change.glimpse, hand.landmarks, None, step.time)
+            self._followed.append(one)
+        one.hand, one.read_in, one.expected = hand, change.glimpse, hand.landmarks
+        one.seen_at, one.is_lost = step.time, False
+        step.sightings[one] = sighting
+        self._trace_back(one, change)
+        is_new = one not in unseen
+        if is_new and self._came_lately(one, change, sighting):
+            one.arrived_at = step.time
+        for other in unseen:
+            # It is the hand that was being carried along, found again.
+            other.is_lost |= other is not one and apart(other.expected, hand.landmarks) < 2.5
+
+    def _came_lately(self, one: FollowedHand, change: Change, sighting: Sighting) -> bool:
+        if change.is_cut or sighting.change > _MOVING_CHANGE:
+            return True
+        earliest = self._recent[0][0]
+        changed = change.glimpse.share_of(change.glimpse.changed(earliest.glimpse), one.hand.landmarks)
+        return earliest.is_cut or changed > _MOVING_CHANGE
+
+    def _trace_back(self, one: FollowedHand, change: Change) -> None:
+        """The detector is run only now and then, so a hand has often been there for some frames."""
+        hand, read_in = one.hand, change.glimpse
+        for earlier, step in reversed(self._recent):
+            if one in step.sightings:
+                return
+            glimpse = earlier.glimpse
+            if glimpse.share_of(glimpse.changed(read_in), hand.landmarks) >= _SLIGHT_CHANGE:
+                found = self._read_again(glimpse, _carried(hand.landmarks, read_in, glimpse), step)
+                if found is None:
+                    return
+                hand, read_in = found, glimpse
+            step.sightings[one] = _sighting(hand, earlier)
+
+
+def apart(first: np.ndarray, second: np.ndarray) -> float:
+    """The mean distance between two sets of landmarks, in palms."""
+    return float(np.linalg.norm(first - second, axis=1).mean() / palm_size(second))
+
+
+def _carried(landmarks: np.ndarray, start: Glimpse, end: Glimpse) -> np.ndarray:
+    return landmarks + hand_shift((start.frame, end.frame), (start.gain_to(end), 1), landmarks)
+
+
+def _sighting(hand: Hand, change: Change) -> Sighting:
+    return Sighting(hand.landmarks, change.glimpse.share_of(change.mask, hand.landmarks))
+
+
+def _is_known(point: np.ndarray, reach: float, step: Step) -> bool:
+    return any(
+        np.linalg.norm(seen.landmarks.mean(axis=0) - point) < reach for seen in step.sightings.values()
+    )

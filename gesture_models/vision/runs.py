@@ -1,0 +1,72 @@
+"""From every hand that was seen over some steps to the track of the one that gestures."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gesture_models.vision.blobs import AREA, XX, X, merged, padded
+from gesture_models.vision.geometry import palm_size
+from gesture_models.vision.hands import Track
+
+LEAST_ACTIVITY = 0.4
+ARM_PALMS = 8
+"""Movement further than this from a hand is someone else's."""
+
+_FIDGET_CHANGE = 0.15
+
+
+@dataclass
+class Run:
+    """One hand over some steps."""
+
+    landmarks: dict[int, np.ndarray] = field(default_factory=dict)
+    carried: set[int] = field(default_factory=set)
+    """The steps at which the landmarks are an earlier reading moved along with the pixels."""
+    activity: float = 0.0
+    """How many times over the pixels under the hand change. A resting hand scores next to nothing."""
+
+    def has_read(self, step: int) -> bool:
+        return step in self.landmarks and step not in self.carried
+
+
+def activity(hands: np.ndarray, shares_changed: Iterable[float]) -> float:
+    # The other arm passing over a resting hand changes its pixels too, but does not move it.
+    travel = np.ptp(hands, axis=0).mean(axis=0).max() / np.median(palm_size(hands))
+    return sum(max(share - _FIDGET_CHANGE, 0) for share in shares_changed) * min(float(travel), 1) ** 2
+
+
+def is_in_view(landmarks: np.ndarray, frame: np.ndarray) -> bool:
+    inside = (landmarks >= 0) & (landmarks < frame.shape[1::-1])
+    return bool(inside.all(axis=1).mean() > 0.25)
+
+
+def is_near(blobs: np.ndarray, hands: np.ndarray) -> np.ndarray:
+    """Which of any array of blobs are within an arm's length of N x 21 x 2 hands."""
+    distances = np.linalg.norm(blobs[..., None, X:XX] - hands[:, 9], axis=-1).min(axis=-1)
+    return distances < ARM_PALMS * palm_size(hands).mean()
+
+
+def track_of(runs: list[Run], times: np.ndarray, blobs: list[np.ndarray], frame: np.ndarray) -> Track:
+    landmarks, read = _joined(runs, len(times))
+    table = padded(blobs)
+    if runs:
+        table[..., AREA] *= is_near(table, landmarks[~np.isnan(landmarks[:, 0, 0])])
+    return Track(times, landmarks, np.array(frame.shape[1::-1]), read, merged(table))
+
+
+def _joined(runs: list[Run], steps: int) -> tuple[np.ndarray, np.ndarray]:
+    """The most active run, and in its gaps any other that is active and of a like size."""
+    landmarks = np.full((steps, 21, 2), np.nan, np.float32)
+    runs = sorted(runs, key=lambda run: -run.activity)
+    sizes = [np.median(palm_size(np.array(list(run.landmarks.values())))) for run in runs]
+    taken: set[int] = set()
+    for run, size in zip(runs, sizes, strict=True):
+        read = run.landmarks.keys() - run.carried
+        belongs = run.activity >= LEAST_ACTIVITY and 0.5 < size / sizes[0] < 2
+        if taken and not (belongs and len(read & taken) <= len(read) / 2):
+            continue
+        for step in run.landmarks.keys() - taken:
+            landmarks[step] = run.landmarks[step]
+        taken |= read
+    return landmarks, np.isin(np.arange(steps), list(taken))

@@ -1,0 +1,11 @@
+"""Tracks made from given landmarks."""
+
+import numpy as np
+
+from gesture_models.vision.hands import Track
+
+
+def track_with(times, landmarks):
+    """The hand is read wherever it has landmarks, and no pixels change."""
+    read = ~np.isnan(landmarks[:, 0, 0])
+    return Track(times, landmarks, np.array([320, 240]), read, np.zeros((len(times), 6)))
