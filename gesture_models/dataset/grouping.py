@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+import networkx
 import pandas as pd
 
 from gesture_models.dataset.settings import Source
@@ -52,6 +53,8 @@ def _whole_people(
 def _without_people(
     name: str, new: pd.DataFrame, everything: pd.DataFrame, source: Source
 ) -> dict[int, tuple[str, str]]:
+    if source.group_by == "likeness":
+        return _by_likeness(name, new)
     recorded = everything[everything["recording"] != ""]
     recordings = recorded.drop_duplicates(["label", "person", "recording"])["label"].value_counts()
     fewest = 1 if source.group_by == "recording" else FEWEST_GROUPS
@@ -83,6 +86,18 @@ def _without_people(
         blocks = max(min(BLOCKS, len(run) // SMALLEST_BLOCK), 1)
         for position, (_, index) in enumerate(sorted(run)):
             found[index] = f"{name}/{side}/{batch} block {position * blocks // len(run)}", "block"
+    return found
+
+
+def _by_likeness(name: str, new: pd.DataFrame) -> dict[int, tuple[str, str]]:
+    """Files joined by a chain of near copies. Parting a slowly moving hand's stills would quarantine many."""
+    graph = networkx.Graph()
+    for index, digest, near in zip(new.index, new["digest"], new["near"], strict=True):
+        graph.add_edges_from((index, mark) for mark in (digest, *near.split()))
+    found: dict[int, tuple[str, str]] = {}
+    for family in networkx.connected_components(graph):
+        paths = new["path"][[node for node in family if not isinstance(node, str)]]
+        found |= dict.fromkeys(paths.index, (f"{name}/{paths.min()}", "file"))
     return found
 
 

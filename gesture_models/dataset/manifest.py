@@ -34,8 +34,12 @@ def real_if_any(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def held_out(rows: pd.DataFrame, side: str) -> pd.DataFrame:
-    """What picks or gates a model. Once a side has real data, that alone counts."""
-    return real_if_any(usable(rows[rows["side"] == side]))
+    """What picks or gates a model. Once a side has real data, that alone counts.
+
+    A supplement is too narrow to take over: three stills of one new gesture would decide for every label.
+    """
+    rows = usable(rows[rows["side"] == side])
+    return rows if (rows["synthetic"] | rows["supplement"]).all() else real_if_any(rows)
 
 
 def readable_by(rows: pd.DataFrame, spec: InputSpec) -> pd.DataFrame:

@@ -44,10 +44,11 @@ class Source(Settings):
     mirrored: bool = False
     track_hands: bool | None = None
     immutable: bool = False
+    supplement: bool = False
     side: Side | None = None
     people: dict[str, Side] = {}
     official_split: bool = True
-    group_by: Literal["auto", "recording", "block", "file"] = "auto"
+    group_by: Literal["auto", "recording", "block", "file", "likeness"] = "auto"
     block_size: PositiveInt | None = None
     checks: Checks = Checks()
 

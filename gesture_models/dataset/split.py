@@ -37,7 +37,7 @@ def split(
         for source, person in zip(kept["source"], kept["person"], strict=True)
     ]
     kept["allowed"] = _allowed_sides(kept)
-    columns = ["source", "label", "digest", "near", "origin", "group", "is_known", "pin", "allowed"]
+    columns = ["source", "label", "digest", "near", "origin", "group", "basis", "is_known", "pin", "allowed"]
     members = list(kept[columns].itertuples())
 
     side_of = _choose_sides(members, ledger, settings)
@@ -49,7 +49,9 @@ def split(
     rows.loc[rows["crossing"], "side"] = ""
 
     ledger = ledger.assign(side=[side_of[group] for group in ledger["group"]])
-    ledger = pd.concat([ledger, usable(rows)[LEDGER_COLUMNS]]).drop_duplicates(
+    # A crossing keeps its group, or the next run would place it afresh. With no digest it claims nothing.
+    refused = kept[rows["crossing"][kept.index]].assign(digest="")
+    ledger = pd.concat([refused[LEDGER_COLUMNS], ledger, usable(rows)[LEDGER_COLUMNS]]).drop_duplicates(
         ["source", "path"], keep="last"
     )
     return rows, ledger.astype("str").sort_values(["source", "path"], ignore_index=True)
@@ -81,9 +83,10 @@ def _choose_sides(members: list[Member], ledger: pd.DataFrame, settings: Split) 
     for member in members:
         groups[member.group].append(member)
     side_of = dict(zip(ledger["group"], ledger["side"], strict=True))
+    in_use = set(ledger["group"][ledger["digest"] != ""])
     for name, group in groups.items():
         # Pinning samples that are already placed is the one way to move them.
-        claims = {member.pin for member in group if member.is_known}
+        claims = {member.pin for member in group if member.is_known or name not in in_use}
         if name not in side_of:
             claims = {member.allowed[0] for member in group if len(member.allowed) == 1}
         if claimed := [side for side in BY_PRIORITY if side in claims]:
@@ -95,6 +98,8 @@ def _choose_sides(members: list[Member], ledger: pd.DataFrame, settings: Split) 
     strata = {name: _stratum(group) for name, group in groups.items()}
     placed: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     new = sorted(set(groups) - set(side_of), key=lambda name: value_digest(settings.seed, name))
+    # A label's largest family of like files goes first, and so to training, which could not do without it.
+    new.sort(key=lambda name: -len(groups[name]) if groups[name][0].basis == "file" else -1)
     waiting = Counter(strata[name] for name in new)
     shares = {"train": 1 - settings.val - settings.test, "val": settings.val, "test": settings.test}
     for name in [*(name for name in groups if name in side_of), *new]:

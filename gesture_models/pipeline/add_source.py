@@ -1,22 +1,19 @@
 """`gestures sources add`: looking at a dataset, and writing its entry into params.yaml."""
 
-import io
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedSeq
 
 from gesture_models.dataset.ingest import capped, stray_count
 from gesture_models.dataset.survey import Estimate, estimate
 from gesture_models.errors import GestureError
-from gesture_models.files import read_text, write_atomically
+from gesture_models.files import write_atomically
 from gesture_models.labels import NONE, plain
-from gesture_models.pipeline.params import parse_params
+from gesture_models.pipeline.params_draft import ParamsDraft
 from gesture_models.pipeline.project import Project
-from gesture_models.settings import MAX_YAML_BYTES
 from gesture_models.sources.folder import looks_like_clips, sample_paths
 from gesture_models.sources.kinds import KINDS, read_samples
 from gesture_models.sources.label_map import map_labels
@@ -147,40 +144,23 @@ def _edited(
     clips: bool,
     samples: list[Sample],
 ) -> tuple[str, Project]:
-    yaml = YAML()
-    # A line that is folded again would show as a change, so none is.
-    yaml.preserve_quotes, yaml.width = True, 4096
-    document = yaml.load(read_text(project.workspace.params, MAX_YAML_BYTES))
-    if request.task not in document["tasks"]:
+    draft = ParamsDraft(project.workspace)
+    if request.task not in project.params.tasks:
         labels = CommentedSeq([NONE])
         labels.fa.set_flow_style()
-        _add(document["tasks"], request.task, {"input": "clips" if clips else "stills", "labels": labels})
+        draft.add("tasks", request.task, {"input": "clips" if clips else "stills", "labels": labels})
         tracked = entry.get("track_hands", KINDS[request.kind].trackable)
         for name, model in _first_models(
             clips, tracked, any(sample.form != "landmarks" for sample in samples)
         ).items():
-            _add(
-                document["models"],
+            draft.add(
+                "models",
                 f"{request.task}_{name}",
                 {"task": request.task, "architecture": name, **model},
             )
-    task = document["tasks"][request.task]
-    # Extended in place, a list that two tasks share through an anchor would change both.
-    if new_labels and task["labels"].anchor.value:
-        task["labels"] = list(task["labels"])
-    task["labels"].extend(new_labels)
-    _add(document["sources"], request.name, entry)
-    text = io.StringIO()
-    yaml.dump(document, text)
-    params = parse_params(YAML(typ="safe").load(text.getvalue()), project.workspace.params)
-    return text.getvalue(), Project(project.workspace, params)
-
-
-def _add(block: Any, name: str, value: dict[str, Any]) -> None:
-    if name in block:
-        raise GestureError(f"params.yaml already has an entry named {name}; choose another name")
-    # First in its block: a comment that heads the next block is attached to the last entry of this one.
-    block.insert(0, name, value)
+    draft.add_labels(request.task, new_labels)
+    draft.add("sources", request.name, entry)
+    return draft.checked()
 
 
 def _first_models(clips: bool, tracked: bool, has_pixels: bool) -> dict[str, dict[str, Any]]:

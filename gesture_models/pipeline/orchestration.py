@@ -12,12 +12,14 @@ from filelock import FileLock, Timeout
 from prefect import Task, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State, TaskRun
+from prefect.runtime import task_run
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from gesture_models.errors import GestureError, TransientError
 from gesture_models.pipeline import graph
 from gesture_models.pipeline.graph import Stage
 from gesture_models.pipeline.project import Project
+from gesture_models.pipeline.stages import STARTED
 from gesture_models.pipeline.stages.train import SECONDS_VARIABLE, WARM_START_VARIABLE
 from gesture_models.workspace import Workspace
 
@@ -50,6 +52,7 @@ def _is_transient(_task: Task[Any, Any], _run: TaskRun, state: State[Any]) -> bo
 
 @task(cache_policy=NO_CACHE, persist_result=False)
 def command(root: Path, arguments: Sequence[str], variables: Mapping[str, str]) -> None:
+    get_run_logger().info(f"{STARTED}{task_run.task_name}")
     graph.run_command(root, arguments, get_run_logger().info, variables)
 
 

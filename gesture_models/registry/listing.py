@@ -7,19 +7,14 @@ from typing import Any
 
 from gesture_models.files import read_json
 from gesture_models.registry.store import TaskStore, open_registry
-from gesture_models.runtime.embedded import MODEL_PREFIX
 from gesture_models.runtime.lookup import Address
 from gesture_models.workspace import Workspace
 
 
 def task_stores(workspace: Workspace | None, only: str | None = None) -> Iterator[TaskStore]:
-    embedded = Address.of(workspace).embedded
-    if embedded and not embedded.database.exists():
-        return
-    with open_registry(workspace) as (client, address):
-        for model in client.search_registered_models(f"name LIKE '{MODEL_PREFIX}%'", max_results=1000):
-            if only in (None, task := model.name.removeprefix(MODEL_PREFIX)):
-                yield TaskStore(client, address, task)
+    if tasks := [task for task in Address.of(workspace).tasks() if only in (None, task)]:
+        with open_registry(workspace) as (client, address):
+            yield from (TaskStore(client, address, task) for task in tasks)
 
 
 def version_rows(store: TaskStore) -> list[dict[str, Any]]:

@@ -56,6 +56,12 @@ class EmbeddedStore:
             source = found[0].replace(self._stated_artifacts(database), self.artifacts, 1)
         return Path(url2pathname(urlsplit(source).path)), str(found[1])
 
+    def names(self) -> list[str]:
+        if not self.database.exists():
+            return []
+        with self._connection() as database:
+            return [name for (name,) in database.execute("SELECT name FROM registered_models")]
+
     def has_run(self, run_id: str) -> bool:
         if not self.database.exists():
             return False

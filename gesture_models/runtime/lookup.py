@@ -84,6 +84,23 @@ class Address:
 
         return MlflowClient(self.uri, os.environ.get("MLFLOW_REGISTRY_URI") or self.uri)
 
+    def tasks(self) -> list[str]:
+        """Every task that has a registered model."""
+        if self.embedded:
+            names = self.embedded.names()
+        elif self.is_absent_file:
+            names = []
+        else:
+            with self.errors_explained():
+                found = self.client().search_registered_models(f"name LIKE '{MODEL_PREFIX}%'", 1000)
+            names = [model.name for model in found]
+        return sorted(name.removeprefix(MODEL_PREFIX) for name in names if name.startswith(MODEL_PREFIX))
+
+    @property
+    def is_absent_file(self) -> bool:
+        """MLflow would create such a store on opening it."""
+        return self.uri.startswith("sqlite:///") and not Path(self.uri.removeprefix("sqlite:///")).exists()
+
     def holds(self, task: str, entries: list[tuple[str, str | None]]) -> bool:
         """Whether each of these runs, and its version if it has one, is here. Unreachable counts as no."""
         name = MODEL_PREFIX + task
@@ -156,7 +173,7 @@ def not_found(reference: Reference, address: Address) -> ModelNotFoundError:
 def _download(reference: Reference, address: Address) -> tuple[Path, str] | None:
     from mlflow.exceptions import MlflowException
 
-    if address.uri.startswith("sqlite:///") and not Path(address.uri.removeprefix("sqlite:///")).exists():
+    if address.is_absent_file:
         return None
     with address.errors_explained():
         client = address.client()

@@ -14,6 +14,7 @@ from gesture_models.synthetic.people import Person, render_everyone, seeded
 from gesture_models.synthetic.raster import Camera, Light, Limb, draw_limb
 from gesture_models.synthetic.scenery import draw_body, draw_room, photograph
 from gesture_models.synthetic.skeleton import hand_joints, orientation
+from gesture_models.vision.encoding import write_video
 
 _SCRIPTS = COMMANDS | {NONE: DISTRACTIONS}
 MOTION_LABELS = tuple(_SCRIPTS)
@@ -41,13 +42,7 @@ def render_motion(label: str, seed: int = 0, left_hand: bool = False) -> tuple[l
 
 def _save_take(path: Path, person: Person, label: str, turn: int, rng: np.random.Generator) -> None:
     frames, rate = _render(person, label, turn, rng.random() < 0.35, rng)
-    path = path.with_suffix(".mp4")
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), rate, frames[0].shape[1::-1])
-    if not writer.isOpened():
-        raise GestureError(f"{path}: cannot write an MPEG-4 video here")
-    for frame in frames:
-        writer.write(cv2.cvtColor(frame, cv2.COLOR_RGB2BGR))
-    writer.release()
+    write_video(path.with_suffix(".mp4"), frames, rate)
 
 
 def _render(

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from gesture_models.dataset.folds import folds
 from gesture_models.dataset.grouping import split_note
-from gesture_models.dataset.manifest import usable
+from gesture_models.dataset.manifest import held_out, usable
 from gesture_models.dataset.settings import Source, Split
 from gesture_models.dataset.split import split
 
@@ -120,3 +120,38 @@ def test_leaving_one_person_out_keeps_their_copies_out_too():
     assert list(by_person) == ["p0", "p1", "p2", "p3"]
     learned = by_person["p0"][by_person["p0"]["side"] != "test"]
     assert "p0" not in set(learned["person"]) and 8 not in set(learned["content"])
+
+
+@given(st.lists(st.integers(1, 9), min_size=3, max_size=20).filter(lambda sizes: sum(sizes) >= 20))
+def test_one_persons_chains_of_near_copies_stay_whole_and_most_of_them_train(sizes):
+    chains = [[f"{chain}-{step}" for step in range(size)] for chain, size in enumerate(sizes)]
+    rows = pd.DataFrame(
+        PLAIN
+        | {"path": digest, "digest": digest, "near": " ".join({*chain[max(at - 2, 0) : at + 3]} - {digest})}
+        for chain in chains
+        for at, digest in enumerate(chain)
+    ).assign(person="p", problem="", frames=1)
+    source = Source(kind="folder", path=".", task="t", group_by="likeness")
+    rows, _ = split(rows, {"a": source}, Split(), None)
+    assert not rows["crossing"].any() and rows["group"].nunique() == len(sizes)
+    assert rows["side"].value_counts()["train"] >= max(Split().min_train_per_label, *sizes)
+
+
+def test_a_supplement_is_scored_beside_the_renders_and_other_real_data_replaces_them():
+    rows = pd.DataFrame(
+        {"synthetic": [True, False, False], "supplement": [False, True, False], "side": "test", "problem": ""}
+    )
+    assert held_out(rows[:2], "test").index.tolist() == [0, 1]
+    assert held_out(rows, "test").index.tolist() == [1, 2]
+
+
+def test_a_quarantined_copy_is_not_placed_afresh_by_the_next_run():
+    given = [
+        {"source": "b", "person": "p", "content": 4},
+        {"source": "b", "person": "p", "official_side": "val", "content": 1},
+        {"source": "b", "origin": "o1", "content": 4},
+        {"content": 0},
+        {"source": "b", "official_side": "test", "content": 1},
+    ]
+    rows, ledger = run(given)
+    assert rows["crossing"].any() and run(given, ledger)[0]["side"].equals(rows["side"])

@@ -36,6 +36,7 @@ def notes(verdicts: list[Verdict]) -> list[str]:
     for metrics in (verdict.metrics for verdict in verdicts if verdict.metrics):
         lines.append(f"Tested on: {metrics['test']['note']}.")
         if metrics["untested"]:
-            untested = "every label" if metrics["test"]["synthetic"] else ", ".join(metrics["untested"])
+            is_all = set(metrics["test"]["by_label"]) <= set(metrics["untested"])
+            untested = "every label" if is_all else ", ".join(metrics["untested"])
             lines.append(f"Untested on real data: {untested}.")
     return list(dict.fromkeys(lines))
