@@ -65,3 +65,11 @@ def mlflow_server(folder, port, *options, **variables):
     address = ("--host", "127.0.0.1", "--port", port, "--workers", 1)
     quiet = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     return running(folder, "mlflow", "server", *address, *options, port=port, **quiet, **variables)
+
+
+@contextmanager
+def gestures_serve(folder, *arguments, **variables):
+    port = free_port()
+    with running(folder, "gestures", "serve", "--port", port, *arguments, port=port, **variables) as process:
+        process.port, process.url = port, f"http://127.0.0.1:{port}"
+        yield process

@@ -1,5 +1,214 @@
 """Serving models, and recording gestures."""
 
+import sys
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 import click
 
-COMMANDS: tuple[click.Command, ...] = ()
+from gesture_models.cli.predict import mirrored_option
+from gesture_models.console import printable, say
+from gesture_models.errors import GestureError
+from gesture_models.pipeline.stages import STAGES, STARTED
+from gesture_models.workspace import Workspace
+
+if TYPE_CHECKING:
+    import socket
+
+    from gesture_models.serve.studio import Studio
+    from gesture_models.vision.feeds import Feed
+    from gesture_models.vision.media import Media
+
+SECONDS_TO_FINISH = 30
+MOST_MISSES_IN_A_ROW = 50
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_COUNT = click.IntRange(1)
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("models", metavar="[MODEL]...", nargs=-1)
+@click.option("--host", default="127.0.0.1", help="Any address but loopback needs a token.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free one.")
+@click.option(
+    "--token", envvar="GESTURES_TOKEN", help="Prefer GESTURES_TOKEN: others can read a command line."
+)
+@click.option("--certificate", type=_FILE, help="Serve HTTPS, which a camera on another machine needs.")
+@click.option("--key", type=_FILE, help="The certificate's private key, if that is a separate file.")
+@click.option("--serve-only", is_flag=True, help="Offer no recording, reports or retraining.")
+@click.option("--max-upload-mb", type=_COUNT, default=64, help="A larger upload gets a 413.")
+@click.option("--max-uploads", type=_COUNT, default=64, help="At one time. Further ones get a 503.")
+@click.option("--max-streams", type=_COUNT, default=8, help="At one time. Further ones get a 503.")
+def serve(
+    models: tuple[str, ...],
+    host: str,
+    port: int,
+    token: str | None,
+    certificate: Path | None,
+    key: Path | None,
+    serve_only: bool,
+    max_upload_mb: int,
+    max_uploads: int,
+    max_streams: int,
+) -> None:
+    """Serve every task's champion, or each MODEL, over HTTP and in a browser page."""
+    import logging
+
+    import uvicorn
+
+    from gesture_models.serve.app import create_app
+    from gesture_models.serve.catalogue import Catalogue
+    from gesture_models.serve.guard import Access
+    from gesture_models.serve.limits import FRAME_BYTES, Limits
+
+    if key and not certificate:
+        raise click.UsageError("--key needs --certificate")
+    access = Access(host, token)
+    # So that promotions, and trouble with the registry, show on stderr.
+    log = logging.getLogger("gesture_models")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    catalogue, limits = Catalogue(models), Limits(max_upload_mb, max_uploads, max_streams)
+    config = uvicorn.Config(
+        create_app(catalogue, access, limits, None if serve_only else _studio()),
+        log_level="warning",
+        server_header=False,
+        ssl_certfile=certificate,
+        ssl_keyfile=key,
+        timeout_graceful_shutdown=SECONDS_TO_FINISH,
+        ws_max_size=FRAME_BYTES,
+        # Frames are compressed already.
+        ws_per_message_deflate=False,
+    )
+    try:
+        config.load()
+    except OSError as error:
+        raise GestureError(f"{certificate}: not a PEM certificate with its private key ({error})") from error
+    listener = _listen(host, port)
+    if not (catalogue.recognizers or catalogue.waiting):
+        say("There is no champion yet. It will be served as soon as `dvc repro` or the page has made one.")
+    shown = f"[{host}]" if ":" in host else host
+    say(f"Open http{'s' * bool(certificate)}://{shown}:{listener.getsockname()[1]}/ and stop with Ctrl-C.")
+    uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> "socket.socket":
+    import socket
+
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise GestureError(f"Cannot listen on {host}, port {port}: {error.strerror}") from error
+    # asyncio does this only for its own sockets. Without it, each answer's body waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _studio() -> "Studio | None":
+    if not ((workspace := Workspace.nearest()) and all(map(find_spec, ("dvc", "prefect")))):
+        return None
+    from gesture_models.pipeline.recorder import Recorder
+    from gesture_models.serve.retraining import Flow, Retraining
+    from gesture_models.serve.studio import Studio
+
+    # -P keeps the workspace's own files from standing in for modules.
+    command = (sys.executable, "-P", "-m", "gesture_models", "retrain")
+    return Studio(Recorder(workspace), Retraining(Flow(workspace.root, command, list(STAGES), STARTED)))
+
+
+@click.command(hidden=True)
+@click.option("--model", "models", multiple=True)
+def retrain(models: tuple[str, ...]) -> None:
+    """Run the workspace's retrain flow once, as the page does."""
+    from prefect.flows import load_flow_from_entrypoint
+
+    root = Workspace.find().root
+    flow: Any = load_flow_from_entrypoint(f"{root}/flows/retrain.py:retrain")
+    flow(workspace=str(root), candidates=list(models) or None)
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("label")
+@click.option("--person", required=True, help="Who performs it.")
+@click.option("--task", default="pose", help="It decides between stills and clips.")
+@click.option("--video", type=_FILE, help="Read this file instead of a camera.")
+@click.option("--camera", type=click.IntRange(0), help="The camera's number.  [default: 0]")
+@click.option("--count", type=_COUNT, help="How many to keep.  [default: 20, or the whole video]")
+@click.option("--every", type=click.FloatRange(0, 3600), default=0.3, help="Seconds between stills.")
+@click.option("--seconds", type=click.FloatRange(0.5, 15), default=2.5, help="The length of a clip.")
+@click.option("--countdown", type=click.IntRange(0, 60), default=3, help="Seconds before a camera's take.")
+@mirrored_option
+def record(
+    label: str,
+    person: str,
+    task: str,
+    video: Path | None,
+    camera: int | None,
+    count: int | None,
+    every: float,
+    seconds: float,
+    countdown: int,
+    mirrored: bool,
+) -> None:
+    """Record stills or clips of LABEL, which may be new. Prints each file that it keeps."""
+    from gesture_models.pipeline import takes
+    from gesture_models.pipeline.recorder import ENOUGH_SAMPLES, Recorder
+    from gesture_models.sources.recorded import NoHandError, checked_text
+    from gesture_models.vision.feeds import camera_feed, video_feed
+
+    if video and camera is not None:
+        raise click.UsageError("Give --video or --camera, not both")
+    label, person = checked_text(label, "label"), checked_text(person, "person's name")
+    recorder = Recorder(Workspace.find())
+    form = recorder.task(task).input
+    feed = video_feed(video) if video else camera_feed(camera or 0)
+    if form == "stills":
+        cut = takes.stills(feed if video else _counted_down(feed, countdown), every)
+    else:
+        cut = takes.clips(feed, seconds) if video else _clips_on_cue(feed, seconds, countdown)
+    count = count or (None if video else ENOUGH_SAMPLES)
+    kept = missed = misses_in_a_row = 0
+    for media in cut:
+        try:
+            recording = recorder.add(task, label, person, media, mirrored)
+        except NoHandError:
+            missed, misses_in_a_row = missed + 1, misses_in_a_row + 1
+        else:
+            kept, misses_in_a_row = kept + 1, 0
+            click.echo(recorder.file(task, recording.id))
+        if kept == count or (not video and misses_in_a_row == MOST_MISSES_IN_A_ROW):
+            break
+    feed.close()
+    if not kept:
+        cause = f"no hand was found in any of {missed} stills" if missed else "it is too short"
+        raise GestureError(f"Nothing was recorded from {video or 'the camera'}: {cause}")
+    say(f"Kept {kept} {form}" + f", and passed over {missed} with no hand" * bool(missed) + ".")
+    advice = recorder.task(task).advice
+    for one in advice:
+        say(printable(one.text))
+    if not any(one.blocks_retraining for one in advice):
+        say("Next: dvc repro")
+
+
+def _counted_down(feed: "Feed", countdown: int) -> "Feed":
+    from gesture_models.pipeline import takes
+
+    for left in range(countdown, 0, -1):
+        say(f"{left}...")
+        takes.skip(feed, 1)
+    say("Go")
+    return feed
+
+
+def _clips_on_cue(feed: "Feed", seconds: float, countdown: int) -> "Iterator[Media]":
+    from gesture_models.pipeline import takes
+
+    while clip := next(takes.clips(_counted_down(feed, countdown), seconds), None):
+        yield clip
+
+
+COMMANDS = (serve, record, retrain)

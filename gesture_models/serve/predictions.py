@@ -1,0 +1,69 @@
+"""The routes that answer uploads."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+
+from gesture_models.runtime.recognizer import Recognizer
+from gesture_models.serve.catalogue import Catalogue
+from gesture_models.serve.limits import RETRY_AFTER
+from gesture_models.serve.metrics import Metrics
+from gesture_models.serve.schemas import Answer, Served, ServedModel
+from gesture_models.serve.uploads import UPLOAD_ROUTE, Uploads
+from gesture_models.serve.views import View, view_jpeg
+from gesture_models.vision.drawing import BONES
+from gesture_models.vision.media import read_media
+
+Mirrored = Annotated[bool, Query(description="The camera showed a mirror image.")]
+
+
+def recognizer_of(catalogue: Catalogue, task: str) -> Recognizer:
+    # Read first: a task leaves `waiting` only after it has joined `recognizers`.
+    waiting = catalogue.waiting
+    if recognizer := catalogue.recognizers.get(task):
+        return recognizer
+    if task in waiting or not catalogue.recognizers:
+        raise HTTPException(503, waiting.get(task, "The registry has no champion yet"), RETRY_AFTER)
+    raise HTTPException(404, f"There is no task {task!r}, only {', '.join(catalogue.recognizers)}")
+
+
+def prediction_routes(catalogue: Catalogue, uploads: Uploads, metrics: Metrics, workspace: bool) -> APIRouter:
+    router = APIRouter(tags=["Models"])
+
+    @router.get("/v1/models", summary="List the models in use")
+    async def models() -> Served:
+        """Each task's version, labels and commands."""
+        served = [ServedModel.of(*item) for item in catalogue.recognizers.items()]
+        bones = list(map(list, BONES))
+        return Served(models=served, waiting=catalogue.waiting, workspace=workspace, bones=bones)
+
+    @router.post("/v1/predict/{task}", summary="Label a picture or clip", **UPLOAD_ROUTE)
+    async def predict(task: str, request: Request, mirrored: Mirrored = False) -> Answer:
+        """A model for stills reads a clip's middle frame. `none` means no hand, or no known gesture."""
+        recognizer = recognizer_of(catalogue, task)
+
+        def work(content: bytes) -> Answer:
+            model = recognizer.model
+            scene = model.scene(content, mirrored=mirrored)
+            fields = model.predict_scene(scene).to_dict()
+            size = list(scene.media.original_size)
+            return Answer(task=task, bundle=model.bundle.behaviour, size=size, **fields)
+
+        answer = await uploads.process(request, work)
+        metrics.predictions.labels(task, answer.label).inc()
+        return answer
+
+    @router.post("/v1/views/{view}", summary="Filter a picture", response_class=_Jpeg, **UPLOAD_ROUTE)
+    async def view(view: View, request: Request) -> Response:
+        """The picture, or a clip's middle frame, as a model with that `filter` sees it."""
+        return _Jpeg(
+            await uploads.process(
+                request, lambda content: view_jpeg(read_media(content).middle, view, catalogue)
+            )
+        )
+
+    return router
+
+
+class _Jpeg(Response):
+    media_type = "image/jpeg"

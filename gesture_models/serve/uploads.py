@@ -1,0 +1,94 @@
+"""Taking in an uploaded picture or clip, and working on it without taking on too much."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from fastapi import HTTPException, Request
+from starlette.datastructures import UploadFile
+from starlette.requests import ClientDisconnect
+from starlette.types import Message
+
+from gesture_models.serve.limits import RETRY_AFTER, UPLOAD_SECONDS, Limits
+from gesture_models.serve.metrics import Metrics
+from gesture_models.serve.schemas import problems
+from gesture_models.workers import core_count
+
+Result = TypeVar("Result")
+
+_BYTES = {"type": "string", "format": "binary"}
+UPLOAD_ROUTE: dict[str, Any] = {
+    "openapi_extra": {
+        "requestBody": {
+            "description": "A picture, video or GIF: as the whole body, or as the one file of a form.",
+            "required": True,
+            "content": {
+                "application/octet-stream": {"schema": _BYTES},
+                "multipart/form-data": {
+                    "schema": {"type": "object", "properties": {"file": _BYTES}, "required": ["file"]}
+                },
+            },
+        }
+    },
+    "responses": problems(400, 404, 408, 413, 422, 503),
+}
+
+
+class Uploads:
+    def __init__(self, limits: Limits, metrics: Metrics) -> None:
+        self._limits = limits
+        self._in_progress = 0
+        metrics.uploads.set_function(lambda: self._in_progress)
+        # The networks and decoders release the GIL, so threads use every core and share one model.
+        self._workers = ThreadPoolExecutor(core_count(), "upload")
+
+    async def process(self, request: Request, work: Callable[[bytes], Result]) -> Result:
+        """Refuses before reading the body where it can, so that a refusal is quick and costs no memory."""
+        self._check_size(int(request.headers.get("content-length", 0)))
+        if self._in_progress >= self._limits.uploads:
+            raise HTTPException(503, f"Busy with {self._limits.uploads} other uploads", RETRY_AFTER)
+        self._in_progress += 1
+        try:
+            content = await self._read(request)
+            return await asyncio.get_running_loop().run_in_executor(self._workers, work, content)
+        finally:
+            self._in_progress -= 1
+
+    async def _read(self, request: Request) -> bytes:
+        received = 0
+
+        async def receive() -> Message:
+            nonlocal received
+            message = await request.receive()
+            received += len(message.get("body", b""))
+            self._check_size(received)
+            return message
+
+        try:
+            async with asyncio.timeout(UPLOAD_SECONDS):
+                content = await _content(Request(request.scope, receive))
+        except TimeoutError as error:
+            raise HTTPException(408, f"The upload took over {UPLOAD_SECONDS} s") from error
+        except ClientDisconnect as error:
+            raise HTTPException(400, "The upload was cut short") from error
+        if not content:
+            raise HTTPException(422, "The upload is empty. Send a picture or clip as the body")
+        return content
+
+    def _check_size(self, size: int) -> None:
+        if size > self._limits.upload_mb << 20:
+            raise HTTPException(413, f"The upload is over the limit of {self._limits.upload_mb} MB")
+
+
+async def _content(request: Request) -> bytes:
+    # curl calls a raw body a URL-encoded form, so only a multipart form is taken at its word.
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        return await request.body()
+    async with request.form(max_files=1) as form:
+        for _, value in form.multi_items():
+            if isinstance(value, UploadFile):
+                if others := [name for name, field in form.multi_items() if field is not value]:
+                    raise HTTPException(422, f"Put {others[0]!r} in the query: the form takes only the file")
+                return await value.read()
+    raise HTTPException(422, "The form holds no file")
