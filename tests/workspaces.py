@@ -3,12 +3,14 @@
 import os
 import subprocess
 import sysconfig
+from pathlib import Path
 
 import trees
 from ruamel.yaml import YAML
 
 from gesture_models.pipeline.scaffold import init_workspace
 
+REPOSITORY = Path(__file__).parents[1]
 LABELS = ["fist", "ok", "none"]
 
 

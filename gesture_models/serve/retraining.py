@@ -1,6 +1,7 @@
 """Running the retrain flow in a process of its own, and following its log."""
 
 import os
+import re
 import signal
 import subprocess
 import threading
@@ -16,6 +17,8 @@ from pydantic import BaseModel, Field
 
 LOG_LINES = 300
 SECONDS_TO_STOP = 5
+
+_LOGGED = re.compile(r"[0-9:.]+ \| ")
 
 
 @dataclass(frozen=True)
@@ -114,10 +117,10 @@ class _Run:
                     self.stages.append(line.partition(self._marker)[2])
                 elif " - Skipped: " in line:
                     skipped = line.partition(" - ")[2]
-                # The command ends with its error, whose own lines may quote a stage's.
+                # The command ends with its error, which quotes the failed stage's own.
                 elif line.startswith("Error: "):
                     error = [line.removeprefix("Error: ")]
-                elif (error and line.startswith(" ")) or line.startswith("See "):
+                elif error and not line.startswith("ERROR: failed to reproduce") and not _LOGGED.match(line):
                     error.append(line)
         if not self._was_stopped:
             self.message = ("\n".join(error) or "See the log.") if self._process.returncode else skipped

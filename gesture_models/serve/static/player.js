@@ -50,7 +50,7 @@ export function showGestures(models) {
   const pairs = models.flatMap((model) => Object.entries(model.commands));
   for (const [command, { hint }] of COMMANDS) {
     const labels = new Set(pairs.filter((pair) => pair[1] === command).map((pair) => pair[0]));
-    hint.title = hint.textContent = [...labels].join(", ") || "no gesture";
+    hint.textContent = [...labels].join(", ").replaceAll("_", " ") || "no gesture";
   }
 }
 

@@ -12,7 +12,7 @@ function fields(schema, description) {
   const target = (schema.items ?? schema).$ref?.split("/").at(-1);
   return Object.entries(description.components.schemas[target]?.properties ?? {}).flatMap(([name, field]) => {
     const kinds = (field.anyOf ?? [field]).map((one) => one.enum?.join(" or ") ?? one.type ?? "object");
-    return [element("dt", {}, element("code", {}, name)), element("dd", {}, `${kinds.join(" or ")}. `, prose(field.description))];
+    return [element("dt", {}, element("code", {}, name)), element("dd", {}, kinds.join(" or "), field.description && ". ", prose(field.description))];
   });
 }
 
@@ -48,9 +48,7 @@ function operationView(method, url, operation, description) {
   const form = element(
     "form",
     { className: "form" },
-    element("p", {}, prose(operation.description)),
-    element("dl", {}, fields(schema, description)),
-    element("dl", {}, statuses),
+    operation.description && element("p", {}, prose(operation.description)),
     parameters.map((one) => element("label", {}, element("span", {}, one.name, " ", quiet(one.description ?? "")), inputFor(one))),
     requestBody && element("label", {}, element("span", {}, "body ", quiet(requestBody.description)), element("input", { type: "file", required: true })),
     element("div", {}, element("button", {}, "Send")),
@@ -61,7 +59,11 @@ function operationView(method, url, operation, description) {
     answer.replaceChildren(...parts);
   };
   const summary = element("summary", {}, pill(method.toUpperCase(), TONES[method]), element("code", {}, url), quiet(operation.summary));
-  return element("details", { className: "operation" }, summary, form, answer);
+  const reference = Object.entries({ "Fields of the answer": fields(schema, description), Statuses: statuses })
+    .filter(([, rows]) => rows.length)
+    .flatMap(([heading, rows]) => [element("h3", {}, heading), element("dl", {}, rows)]);
+  const body = element("div", { className: "columns" }, element("div", {}, form, answer), element("div", {}, reference));
+  return element("details", { className: "operation" }, summary, body);
 }
 
 const card = (title, ...content) => element("div", { className: "card padded" }, element("h2", {}, title), ...content);

@@ -7,7 +7,8 @@ const charts = new Map();
 export function resetScores(models) {
   charts.clear();
   $("scores").replaceChildren();
-  for (const model of models) chartOf(model.task, model, model.labels);
+  const stillsFirst = models.toSorted((a, b) => (b.input === "stills") - (a.input === "stills"));
+  for (const model of stillsFirst) chartOf(model.task, model, model.labels);
   if (!models.length) $("scores").append(quiet("There is no model yet. It will show here once one is trained.", "p"));
 }
 
