@@ -4,25 +4,19 @@ import struct
 import threading
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
-from flatbuffers.number_types import Int32Flags
-from flatbuffers.table import Table
 
 from gesture_models.console import native_noise_hidden
 from gesture_models.errors import GestureError
 from gesture_models.vision.hands import Hand
+from gesture_models.vision.network_edits import POOLED_FEATURES, with_input_size, with_pooled_features
 from gesture_models.vision.networks import LANDMARK_NETWORK
-from gesture_models.vision.regions import Region
-
-# The file is pinned by its hash, so the tensor's number is too.
-_POOL_TENSOR, _POOL_NAME = 160, "model_1/model/global_average_pooling2d/Mean"
-# Fields of the TensorFlow Lite schema, whose generated module takes 60 ms to import.
-_SUBGRAPHS_SLOT = _OUTPUTS_SLOT = 8
+from gesture_models.vision.regions import Region, whole_picture
 
 _loading = threading.Lock()
 _announced = threading.Event()
@@ -43,20 +37,8 @@ def _content(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def _with_output(network: bytes, tensor: int) -> bytes:
-    """LiteRT keeps no inner tensor. A longer list of outputs goes at the end, in place of the graph's own."""
-    model = Table(network, struct.unpack_from("<I", network)[0])
-    graph = Table(network, model.Indirect(model.Vector(model.Offset(_SUBGRAPHS_SLOT))))
-    slot = graph.Offset(_OUTPUTS_SLOT)
-    outputs = [*graph.GetVectorAsNumpy(Int32Flags, slot), tensor]
-    patched = bytearray(network + bytes(-len(network) % 4))
-    struct.pack_into("<I", patched, graph.Pos + slot, len(patched) - graph.Pos - slot)
-    return bytes(patched) + struct.pack(f"<I{len(outputs)}i", len(outputs), *outputs)
-
-
 class _Network:
     size: int
-    border: int
     outputs: tuple[str, ...]
 
     def __init__(self, path: Path) -> None:
@@ -65,56 +47,86 @@ class _Network:
         except OSError as error:
             raise GestureError(f"{path}: this hand network is missing ({error.strerror})") from error
         self._path = path
+        self._sessions: dict[tuple[int, int], tuple[Any, int, list[int]]] = {}
 
-    @cached_property
-    def _session(self) -> tuple[Any, int, list[int]]:
+    def load(self) -> None:
+        self._session(self.size, self.size)
+
+    def _edited(self, width: int, height: int) -> bytes:
+        raise NotImplementedError
+
+    def _session(self, width: int, height: int) -> tuple[Any, int, list[int]]:
+        if session := self._sessions.get((width, height)):
+            return session
         from ai_edge_litert.interpreter import Interpreter
 
         # LiteRT announces itself on stderr, once a process. Two threads must not redirect stderr at once.
         with _loading, nullcontext() if _announced.is_set() else native_noise_hidden():
             try:
-                is_full = self._path.name == LANDMARK_NETWORK
-                content = _with_output(self._content, _POOL_TENSOR) if is_full else self._content
-                interpreter = Interpreter(model_content=content, num_threads=1)
+                interpreter = Interpreter(model_content=self._edited(width, height), num_threads=1)
+                pixels = interpreter.get_input_details()[0]["index"]
+                interpreter.resize_tensor_input(pixels, (1, height, width, 3))
                 interpreter.allocate_tensors()
             except (RuntimeError, ValueError, TypeError, struct.error) as error:
                 raise GestureError(f"{self._path}: cannot load this hand network: {error}") from error
             _announced.set()
         indices = {output["name"]: output["index"] for output in interpreter.get_output_details()}
         wanted = [indices[name] for name in self.outputs if name in indices]
-        return interpreter, interpreter.get_input_details()[0]["index"], wanted
+        return self._sessions.setdefault((width, height), (interpreter, pixels, wanted))
 
-    def load(self) -> None:
-        _ = self._session
-
-    def _run(self, rgb: np.ndarray, region: Region) -> list[np.ndarray]:
-        interpreter, input_index, output_indices = self._session
-        pixels = region.cut(rgb, self.size, self.border)
+    def _run(self, pixels: np.ndarray) -> list[np.ndarray]:
+        interpreter, input_index, output_indices = self._session(pixels.shape[1], pixels.shape[0])
         interpreter.set_tensor(input_index, np.multiply(pixels[None], 1 / 255, dtype=np.float32))
         interpreter.invoke()
         return [interpreter.get_tensor(index)[0] for index in output_indices]
 
 
-def _anchors(cells: int, per_cell: int) -> np.ndarray:
-    centers = (np.arange(cells) + 0.5) / cells
-    return np.stack(np.meshgrid(centers, centers), axis=-1).reshape(-1, 2).repeat(per_cell, axis=0)
+@cache
+def _anchors(width: int, height: int) -> np.ndarray:
+    """In input pixels from the input's centre."""
+    grids = []
+    for stride, per_cell in ((8, 2), (16, 6)):
+        centers = (np.arange(stride / 2, length, stride) - length / 2 for length in (width, height))
+        grids.append(np.stack(np.meshgrid(*centers), axis=-1).reshape(-1, 2).repeat(per_cell, axis=0))
+    return np.concatenate(grids)
 
 
 class PalmDetector(_Network):
     size = 192
-    border = cv2.BORDER_CONSTANT
     outputs = ("Identity", "Identity_1")
-    _ANCHORS = np.concatenate([_anchors(24, 2), _anchors(12, 6)])
+    # For 16:9, 4:3 and square pictures. Each further shape would cost an interpreter's memory.
+    _SHORT_SIDES = (112, 144, 192)
 
     def detect(self, rgb: np.ndarray, view: Region, least_score: float) -> list[Palm]:
         """The palms in a view of the picture, surest first."""
-        raw, logits = self._run(rgb, view)
+        return self._palms(view.cut(rgb, self.size, cv2.BORDER_CONSTANT), view, least_score)
+
+    def detect_anywhere(self, rgb: np.ndarray, least_score: float) -> list[Palm]:
+        """As `detect` on the whole picture, without spending up to 40% of the time on black bars."""
+        view = whole_picture(rgb)
+        top, left = (
+            (
+                self.size
+                - next(side for side in self._SHORT_SIDES if side + 1 > length * self.size / view.side)
+            )
+            // 2
+            for length in rgb.shape[:2]
+        )
+        pixels = view.cut(rgb, self.size, cv2.BORDER_CONSTANT)
+        return self._palms(pixels[top : self.size - top, left : self.size - left], view, least_score)
+
+    def _edited(self, width: int, height: int) -> bytes:
+        return with_input_size(self._content, width, height)
+
+    def _palms(self, pixels: np.ndarray, view: Region, least_score: float) -> list[Palm]:
+        raw, logits = self._run(pixels)
         all_scores = 1 / (1 + np.exp(-logits[:, 0].clip(-50, 50)))
         kept = np.flatnonzero(all_scores >= least_score)
         scores, pairs = all_scores[kept], raw[kept].reshape(-1, 9, 2) / self.size
         sizes = np.maximum(pairs[:, 1].max(axis=1) * view.side, 1)
+        anchors = _anchors(pixels.shape[1], pixels.shape[0])[kept, None] / self.size + 0.5
         # Box centre, wrist and middle knuckle.
-        points = view.to_picture(pairs[:, [0, 2, 4]] + self._ANCHORS[kept, None])
+        points = view.to_picture(pairs[:, [0, 2, 4]] + anchors)
 
         palms = []
         unclaimed = np.ones(len(kept), bool)
@@ -132,12 +144,12 @@ class PalmDetector(_Network):
 
 class Landmarker(_Network):
     size = 224
-    border = cv2.BORDER_REPLICATE
-    outputs = ("Identity", "Identity_1", "Identity_2", "Identity_3", _POOL_NAME)
+    outputs = ("Identity", "Identity_1", "Identity_2", "Identity_3", POOLED_FEATURES)
 
     def read(self, rgb: np.ndarray, region: Region) -> Hand:
         """The hand in a region. There is always an answer: its `presence` says whether to believe it."""
-        landmarks, presence, rightness, world, *pooled = self._run(rgb, region)
+        pixels = region.cut(rgb, self.size, cv2.BORDER_REPLICATE)
+        landmarks, presence, rightness, world, *pooled = self._run(pixels)
         world = world.reshape(21, 3)
         world[:, :2] = world[:, :2] @ region.axes.T
         return Hand(
@@ -147,3 +159,6 @@ class Landmarker(_Network):
             presence=float(presence[0]),
             appearance=next(iter(pooled), None),
         )
+
+    def _edited(self, width: int, height: int) -> bytes:
+        return with_pooled_features(self._content) if self._path.name == LANDMARK_NETWORK else self._content

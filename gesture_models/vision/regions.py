@@ -8,6 +8,8 @@ import numpy as np
 
 # Fingertips move most, so a region that ignores them is steady from one pose to the next.
 _STEADY_LANDMARKS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
+# A little over 9/16, so that one row covers a widescreen picture.
+_HALF_TILE = 0.57
 
 
 @dataclass(frozen=True)
@@ -67,11 +69,10 @@ def whole_picture(rgb: np.ndarray, zoom_out: float = 1.0) -> Region:
     return Region(np.array([width / 2, height / 2]), zoom_out * max(width, height))
 
 
-def tiles(rgb: np.ndarray) -> list[Region]:
-    """Overlapping squares that cover the picture, each about half as long as it."""
+def tiles(rgb: np.ndarray, share: float = _HALF_TILE) -> list[Region]:
+    """Overlapping squares that cover the picture, each a share of its length."""
     height, width = rgb.shape[:2]
-    # A little over 9/16, so that one row covers a widescreen picture.
-    side = 0.57 * max(width, height)
+    side = share * max(width, height)
 
     def centers(length: int) -> list[float]:
         count = math.ceil((length - side) / (0.8 * side)) + 1

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from gesture_models.vision.following import follow_hand
@@ -13,11 +14,12 @@ from gesture_models.vision.networks import LANDMARK_NETWORK, PALM_NETWORK, QUICK
 from gesture_models.vision.regions import Region, tiles, whole_picture
 from gesture_models.vision.specs import TrackerSpec
 
-TRACKER_VERSION = 5
+TRACKER_VERSION = 6
 """Raise it with any change to what `find` returns: cached results are keyed on it."""
 
 # The detector is let off lightly, because the landmark network is the better judge of what is a hand.
 _LEAST_PALM_SCORE = 0.3
+_SURE_PALM_SCORE = 0.6
 _LEAST_PRESENCE = 0.8
 _LEAST_PRESENCE_ON_SECOND_LOOK = 0.9
 _HOPELESS_PRESENCE = 0.1
@@ -31,6 +33,12 @@ _CROP_ZOOM_OUT = 2.4
 _LEAST_HINT_SCORE = 0.1
 _CLOSE_UPS = 3
 _CLOSE_UP_PALMS = 5
+
+# In a smaller picture, a hand that the larger tiles miss has too few pixels to read.
+_ROOM_PIXELS = 400
+_SMALL_TILE = 0.34
+_BRIGHTER = (255 * np.linspace(0, 1, 256) ** 0.55).astype(np.uint8)
+_PLAIN_LEVELS = 12
 
 _HANGING_ANGLE = math.radians(115)
 
@@ -53,8 +61,8 @@ class HandTracker:
         """The hands in a height x width x 3 array of bytes, most prominent first."""
         rgb = np.ascontiguousarray(rgb)
         hands: list[Hand] = []
-        for look, palms in enumerate(self._looks(rgb, hands)):
-            self._add_hands(hands, rgb, palms, _LEAST_PRESENCE_ON_SECOND_LOOK if look else _LEAST_PRESENCE)
+        for look, (picture, palms) in enumerate(self._looks(rgb, hands)):
+            self._add_hands(hands, picture, palms, is_first_look=not look)
             if _ends_search(hands, rgb):
                 break
         if not hands and self.spec.second_look and max(rgb.shape) <= _CROP_PIXELS:
@@ -66,30 +74,44 @@ class HandTracker:
         """The gesturing hand through a clip of RGB frames, given each one's time in seconds."""
         return follow_hand(frames, times, self.detector, self.quick_landmarker)
 
-    def _looks(self, rgb: np.ndarray, found: list[Hand]) -> Iterator[list[Palm]]:
+    def _looks(self, rgb: np.ndarray, found: list[Hand]) -> Iterator[tuple[np.ndarray, list[Palm]]]:
         """The palms in one view after another, likeliest view first, for as long as the caller asks."""
-        whole, padded = whole_picture(rgb), whole_picture(rgb, _CROP_ZOOM_OUT)
-        if not self.spec.second_look:
-            yield self.detector.detect(rgb, whole, _LEAST_PALM_SCORE)
-            return
         hints: list[Palm] = []
-        for view in (padded, whole) if max(rgb.shape) <= _CROP_PIXELS else (whole, padded, *tiles(rgb)):
-            palms = self.detector.detect(rgb, view, _LEAST_HINT_SCORE)
-            hints += [palm for palm in palms if palm.score < _LEAST_PALM_SCORE]
-            yield [palm for palm in palms if palm.score >= _LEAST_PALM_SCORE]
-        hints = [hint for hint in hints if not any(_covers(hand, hint.center) for hand in found)]
-        for hint in sorted(hints, key=lambda palm: -palm.score)[:_CLOSE_UPS]:
-            close_up = Region(hint.center, _CLOSE_UP_PALMS * hint.size, hint.region.angle)
-            yield self.detector.detect(rgb, close_up, _LEAST_PALM_SCORE)
 
-    def _add_hands(
-        self, hands: list[Hand], rgb: np.ndarray, palms: list[Palm], least_presence: float
-    ) -> None:
+        def believed(palms: list[Palm]) -> list[Palm]:
+            hints.extend(palm for palm in palms if palm.score < _LEAST_PALM_SCORE)
+            return [palm for palm in palms if palm.score >= _LEAST_PALM_SCORE]
+
+        def within(picture: np.ndarray, views: list[Region]) -> Iterator[tuple[np.ndarray, list[Palm]]]:
+            for view in views:
+                yield picture, believed(self.detector.detect(picture, view, _LEAST_HINT_SCORE))
+
+        padded = whole_picture(rgb, _CROP_ZOOM_OUT)
+        is_crop = max(rgb.shape) <= _CROP_PIXELS
+        if is_crop and self.spec.second_look:
+            yield from within(rgb, [padded])
+        yield rgb, believed(self.detector.detect_anywhere(rgb, _LEAST_HINT_SCORE))
+        if not self.spec.second_look or _is_plain(rgb):
+            return
+        if not is_crop:
+            yield from within(rgb, [padded, *tiles(rgb)])
+        hints = [hint for hint in hints if not any(_covers(hand, hint.center) for hand in found)]
+        hints = sorted(hints, key=lambda palm: -palm.score)[:_CLOSE_UPS]
+        yield from within(rgb, [Region(h.center, _CLOSE_UP_PALMS * h.size, h.region.angle) for h in hints])
+        if max(rgb.shape) >= _ROOM_PIXELS:
+            # What is left is far away or in shadow, and most often both.
+            yield from within(cv2.LUT(rgb, _BRIGHTER), tiles(rgb, _SMALL_TILE))
+
+    def _add_hands(self, hands: list[Hand], rgb: np.ndarray, palms: list[Palm], is_first_look: bool) -> None:
         for palm in palms[: self.spec.max_hands + 1]:
-            if any(_covers(hand, palm.center) for hand in hands):
+            is_sure = palm.score >= _SURE_PALM_SCORE
+            if any(_covers(hand, palm.center) for hand in hands) or (
+                not is_sure and _ends_search(hands, rgb)
+            ):
                 continue
             hand = self._read(rgb, palm.region)
-            if hand.presence >= least_presence and not any(_is_same(hand, other) for other in hands):
+            least = _LEAST_PRESENCE if is_first_look or is_sure else _LEAST_PRESENCE_ON_SECOND_LOOK
+            if hand.presence >= least and not any(_is_same(hand, other) for other in hands):
                 hands.append(hand)
 
     def _read(self, rgb: np.ndarray, region: Region) -> Hand:
@@ -115,6 +137,11 @@ class HandTracker:
 def _ends_search(hands: list[Hand], rgb: np.ndarray) -> bool:
     """A hand that hangs down is most likely the idle one, so the gesturing hand is still to be found."""
     return any(not _hangs(hand) or _fills(hand, rgb) for hand in hands)
+
+
+def _is_plain(rgb: np.ndarray) -> bool:
+    """As from a covered lens."""
+    return bool(np.ptp(rgb[::4, ::4].reshape(-1, 3), axis=0).max() < _PLAIN_LEVELS)
 
 
 def _hangs(hand: Hand) -> bool:
