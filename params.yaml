@@ -35,8 +35,12 @@ sources:
     task: motion
     pattern: "{person}/{label}/*"
 
-# Inputs are small here, so that all twelve train in minutes. Remove `input` for the reference size.
+# Inputs are small here, so that all of them train in minutes. Remove `input` for the reference size.
 models:
+  hand_fusion:
+    task: pose
+    architecture: hand_fusion
+    training: {epochs: 50, batch_size: 64, learning_rate: 0.002, plateau_patience: 5, weight_decay: 0.1}
   landmark_mlp:
     task: pose
     architecture: landmark_mlp

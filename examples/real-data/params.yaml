@@ -31,6 +31,28 @@ sources:
     kind: hagrid
     path: data/external/hagrid_landmarks
     task: pose
+  # A student's ten digits have consecutive numbers, so blocks of 50 hold about five students each.
+  sign_digits:
+    kind: folder
+    path: data/external/sign_digits
+    task: pose
+    pattern: "Dataset/{label}/*"
+    labels: {1: point_up, 2: peace, 3: three2, 4: four, 5: open_palm, 6: three, 9: ok, 0: none, 7: none, 8: none}
+    block_size: 50
+    licence: Apache-2.0
+  senz3d:
+    kind: senz3d
+    path: data/external/senz3d
+    task: pose
+    side: train
+  finger_counts:
+    kind: folder
+    path: data/external/finger_counts
+    task: pose
+    # Its threes are shown in both ways.
+    labels: {0: fist, 1: point_up, 2: peace, 3: null, 4: four, 5: open_palm}
+    side: train
+    licence: Apache-2.0
   starter_poses:
     kind: folder
     path: data/starter/poses
@@ -51,6 +73,10 @@ sources:
     pattern: "{person}/{label}/*"
 
 models:
+  hand_fusion:
+    task: pose
+    architecture: hand_fusion
+    training: {epochs: 50, batch_size: 128, learning_rate: 0.002, plateau_patience: 4, weight_decay: 0.1}
   landmark_mlp:
     task: pose
     architecture: landmark_mlp

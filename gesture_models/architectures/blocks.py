@@ -68,12 +68,16 @@ def pooled_convolutions(filters: tuple[int, ...], pool: int, padding: str) -> "l
     return stack
 
 
+def through(stack: "list[keras.Layer]", features: "keras.KerasTensor") -> "keras.KerasTensor":
+    for layer in stack:
+        features = layer(features)
+    return features
+
+
 def classifier(name: str, shape: tuple[int, ...], stack: "list[keras.Layer]", classes: int) -> "keras.Model":
     """The layers one after another, then a softmax over the classes."""
     import keras
 
-    inputs = features = keras.Input(shape, name="input")
-    for layer in stack:
-        features = layer(features)
-    scores = keras.layers.Dense(classes, activation="softmax", name="scores")(features)
+    inputs = keras.Input(shape, name="input")
+    scores = keras.layers.Dense(classes, activation="softmax", name="scores")(through(stack, inputs))
     return keras.Model(inputs, scores, name=name)

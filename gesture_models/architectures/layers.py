@@ -97,6 +97,20 @@ class BackgroundSubtraction(keras.layers.Layer):
         return shape
 
 
+class Columns(keras.layers.Layer):
+    """A run of the values in each row."""
+
+    def __init__(self, start: int, end: int, name: str | None = None) -> None:
+        super().__init__(name=name)
+        self.start, self.end = start, end
+
+    def call(self, rows: Any) -> Any:
+        return rows[:, self.start : self.end]
+
+    def compute_output_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        return shape[0], self.end - self.start
+
+
 def pads(size: int, window: int, stride: int, padding: str) -> tuple[int, int]:
     """The zeros that Keras adds before and after one axis."""
     if padding == "causal":

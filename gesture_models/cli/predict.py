@@ -137,7 +137,7 @@ def explain(model: str, file: str, mirrored: bool) -> None:
     spec = loaded.bundle.spec
     if spec.input.reads_clips or not spec.input.needs_hands:
         raise GestureError(f"{model} does not read one hand at a time. Try `gestures feature-maps`.")
-    answers = loaded.classifier.answers(loaded.scene(file, mirrored=mirrored))
+    answers = loaded.answers(loaded.scene(file, mirrored=mirrored))
     if not answers:
         click.echo("none: no hand was found")
     for answer in answers:

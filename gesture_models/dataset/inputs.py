@@ -1,6 +1,7 @@
 """The stored inputs of each kind of model, plain or varied."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
@@ -15,6 +16,7 @@ from gesture_models.dataset.settings import Augmentation
 from gesture_models.dataset.track_augment import vary_track
 from gesture_models.errors import GestureError
 from gesture_models.vision.features import hand_features
+from gesture_models.vision.hands import APPEARANCE_SIZE
 from gesture_models.vision.specs import InputSpec
 from gesture_models.vision.track_features import track_features
 from gesture_models.vision.views import View, finish
@@ -40,30 +42,54 @@ def load_inputs(rows: pd.DataFrame, spec: InputSpec, cache: Cache, roots: Mappin
         rows = rows[rows["hand_found"]]
     if spec.reads in ("landmarks", "fingers"):
         return HandInputs(rows, spec)
-    items = items_of(rows, roots)
+    has_file = (rows["form"] != "landmarks").to_numpy()
+    items = items_of(rows[has_file], roots)
     views = [View.of(spec)] if spec.reads_pixels else []
     _, unopened = cache.fill(items, spec.needs_hands, views, "Decoding")
     for item in items:
         if item.key in unopened:
             raise GestureError(f"{item.file}: {unopened[item.key]}. Restore it, or run `dvc repro` again.")
+    if spec.reads == "fusion":
+        return HandInputs(
+            rows, spec, _appearances(dict(zip(np.flatnonzero(has_file), items, strict=True)), cache)
+        )
     return PixelInputs(rows, items, spec, cache) if views else TrackInputs(rows, items, cache)
 
 
+def _appearances(items: Mapping[int, Item], cache: Cache) -> Callable[[int], np.ndarray | None]:
+    @lru_cache(MEMORY_BYTES // (4 * APPEARANCE_SIZE))
+    def appearance(pick: int) -> np.ndarray | None:
+        hand = cache.gesturing_hand(items[pick]) if pick in items else None
+        return hand.appearance if hand else None
+
+    return appearance
+
+
 class HandInputs:
-    def __init__(self, rows: pd.DataFrame, spec: InputSpec) -> None:
+    def __init__(
+        self,
+        rows: pd.DataFrame,
+        spec: InputSpec,
+        appearance: Callable[[int], np.ndarray | None] = lambda pick: None,
+    ) -> None:
         self.rows = rows
         self._spec = spec
         self._landmarks = landmarks_of(rows)
+        self._appearance = appearance
 
     def plain(self, picks: np.ndarray) -> np.ndarray:
-        return hand_features(self._landmarks[picks], self._spec)
+        return hand_features(self._landmarks[picks], self._spec, [self._appearance(pick) for pick in picks])
 
     def varied(
         self, picks: np.ndarray, mirror: np.ndarray, settings: Augmentation, rng: np.random.Generator
     ) -> np.ndarray:
         landmarks = self._landmarks[picks]
         landmarks[mirror, :, 0] *= -1
-        return hand_features(vary_landmarks(landmarks, rng, settings.rotate), self._spec)
+        # Appearance cannot be mirrored, and going without it teaches the geometry to stand alone.
+        appearances = [
+            None if flip else self._appearance(pick) for pick, flip in zip(picks, mirror, strict=True)
+        ]
+        return hand_features(vary_landmarks(landmarks, rng, settings.rotate), self._spec, appearances)
 
 
 class TrackInputs:

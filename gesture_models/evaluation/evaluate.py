@@ -26,6 +26,7 @@ _READS = {
     "picture": "pictures",
     "clip": "clips",
     "landmarks": "the landmarks of each hand",
+    "fusion": "the landmarks and appearance of each hand",
     "fingers": "each finger's curl and direction",
     "track": "a hand's landmarks through a clip",
 }

@@ -35,7 +35,7 @@ def score(model: Model, rows: pd.DataFrame, cache: Cache, roots: Mapping[str, Pa
         cache.fill(items, True, [], "Tracking hands")
 
     def answer(item: Item) -> Answer:
-        return classifier.best(classifier.answers(cache.scene(item)))
+        return classifier.best(model.answers(cache.scene(item)))
 
     with ThreadPoolExecutor(core_count() if spec.input.reads_pixels else 1) as pool:
         answers = list(progress(pool.map(answer, items), f"Scoring {spec.name}", len(items)))

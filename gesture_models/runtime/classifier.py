@@ -59,7 +59,8 @@ class Classifier:
             if not scene.hands:
                 return None
             if not spec.reads_pixels:
-                return hand_features(np.stack([hand.landmarks for hand in scene.hands]), spec)
+                landmarks = np.stack([hand.landmarks for hand in scene.hands])
+                return hand_features(landmarks, spec, [hand.appearance for hand in scene.hands])
             regions = [hand.landmarks for hand in scene.hands]
         media = scene.depth if spec.reads_depth else scene.media
         return np.stack([finish(View.of(spec).cut(media, points), spec) for points in regions])

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gesture_models.errors import GestureError
+from gesture_models.labels import NONE
 from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle
 from gesture_models.runtime.classifier import Answer, Classifier
 from gesture_models.runtime.prediction import Prediction, SeenHand
@@ -44,7 +45,12 @@ class Model:
         return Scene(decode, self.tracker, mirrored)
 
     def predict_scene(self, scene: Scene) -> Prediction:
-        return self.prediction(self.classifier.answers(scene), scene)
+        return self.prediction(self.answers(scene), scene)
+
+    def answers(self, scene: Scene) -> list[Answer]:
+        answers = self.classifier.answers(scene)
+        only_idle_hands = answers and all(answer.hand and answer.label == NONE for answer in answers)
+        return self.classifier.answers(scene) if only_idle_hands and scene.look_past_idle_hands() else answers
 
     def prediction(self, answers: list[Answer], scene: Scene) -> Prediction:
         best = self.classifier.best(answers)

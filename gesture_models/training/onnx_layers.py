@@ -228,6 +228,10 @@ def _each(writer: Writer, *layer_types: type) -> dict[type, Writer]:
 stock = keras.layers
 WRITERS: dict[type, Writer] = {
     fast.BackgroundSubtraction: _subtract_background,
+    fast.Columns: lambda graph, layer, value: (
+        graph.add("Slice", value.tensor, [layer.start], [layer.end], [1]),
+        False,
+    ),
     fast.FrameChanges: _frame_changes,
     stock.Activation: lambda graph, layer, value: _activated(graph, layer, value.tensor, value.is_planar),
     stock.Add: _add,

@@ -18,6 +18,7 @@ class Recipe(Settings, validate_default=True):
     options: dict[str, Any] = {}
     training: TrainingSettings = TrainingSettings()
     augment: bool = True
+    reject_unknown: bool = True
     samples_per_epoch: PositiveInt | None = None
 
     @field_validator("architecture")
@@ -54,6 +55,11 @@ class Recipe(Settings, validate_default=True):
     @cached_property
     def spec(self) -> InputSpec:
         return _input_spec(self.architecture, self.input)
+
+    @property
+    def rejects(self) -> bool:
+        """Whether the model learns made-up poses as `none`, and gets thresholds."""
+        return self.reject_unknown and self.spec.reads in ("landmarks", "fusion")
 
     @cached_property
     def typed_options(self) -> Settings:

@@ -16,12 +16,15 @@ from gesture_models.dataset.drift import PROFILE_FILE, profile
 from gesture_models.dataset.inputs import load_inputs
 from gesture_models.dataset.manifest import fingerprint, usable, write_manifest
 from gesture_models.dataset.settings import Augmentation
+from gesture_models.dataset.unknown_poses import with_unknown_poses
 from gesture_models.errors import GestureError
 from gesture_models.files import value_digest, write_json
 from gesture_models.labels import NONE
 from gesture_models.runtime.bundle import Bundle, BundleSpec
+from gesture_models.runtime.classifier import Classifier
 from gesture_models.training.outputs import BUNDLE_FOLDER, HISTORY_FILE, RECIPE_FILE, SEEN_FILE, WEIGHTS_FILE
 from gesture_models.training.recipe import Recipe
+from gesture_models.training.thresholds import calibrate
 from gesture_models.vision.networks import NETWORK_FILES, hand_networks
 
 if TYPE_CHECKING:
@@ -65,9 +68,12 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
     labels = model_labels(data)
     rows = usable(data.rows)
     rows = rows[rows["label"].isin(labels) & (rows["side"] != "test")]
+    to_learn, to_validate = (rows[rows["side"] == side] for side in ("train", "val"))
+    if recipe.rejects:
+        to_learn = with_unknown_poses(to_learn, recipe.training.seed)
     training, validation = (
         Batches(
-            load_inputs(rows[rows["side"] == side], recipe.spec, data.cache, data.roots),
+            load_inputs(part, recipe.spec, data.cache, data.roots),
             labels,
             recipe.training.batch_size,
             data.augmentation if recipe.augment else None,
@@ -75,7 +81,7 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
             recipe.training.seed,
             recipe.samples_per_epoch,
         )
-        for side in ("train", "val")
+        for part in (to_learn, to_validate)
     )
     if training.inputs.rows.empty:
         needs = (
@@ -116,7 +122,16 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
     write_json(folder / BUNDLE_FOLDER / PROFILE_FILE, profile(usable(data.rows)))
     networks = NETWORK_FILES if recipe.spec.needs_hands else ()
     files = [hand_networks(data.cache.networks_folder) / file for file in networks]
-    return Bundle.write(folder / BUNDLE_FOLDER, spec, model, files)
+    bundle = Bundle.write(folder / BUNDLE_FOLDER, spec, model, files)
+    return _with_thresholds(bundle, validation) if recipe.rejects else bundle
+
+
+def _with_thresholds(bundle: Bundle, validation: Batches) -> Bundle:
+    classifier = Classifier(bundle)
+    if not (batches := [(classifier.run(inputs), targets) for inputs, targets in validation.in_order()]):
+        return bundle
+    scores, targets = map(np.concatenate, zip(*batches, strict=True))
+    return bundle.amended(thresholds=calibrate(scores, targets, bundle.spec.labels))
 
 
 def _solve(solver: Solver, recipe: Recipe, training: Batches) -> bytes:

@@ -52,5 +52,12 @@ class Scene:
     def track(self) -> Track:
         return self._tracker().follow(self.media.frames, self.media.times)
 
+    def look_past_idle_hands(self) -> bool:
+        """Whether a closer search finds other hands, which then lead `hands`."""
+        tracker = self._tracker()
+        found = tracker.find_beside(self.media.middle, self.hands)
+        self.hands = (found + self.hands)[: tracker.spec.max_hands]
+        return bool(found)
+
     def _unmirrored(self, media: Media) -> Media:
         return media.flipped() if self.mirrored else media

@@ -24,6 +24,7 @@ _LEAST_PRESENCE = 0.8
 _LEAST_PRESENCE_ON_SECOND_LOOK = 0.9
 _HOPELESS_PRESENCE = 0.1
 _SURE_PRESENCE = 0.95
+_MOST_REREADS = 2
 
 # The detector misses a palm that fills its view, and a picture this small is most often a crop.
 _CROP_PIXELS = 160
@@ -62,13 +63,27 @@ class HandTracker:
         rgb = np.ascontiguousarray(rgb)
         hands: list[Hand] = []
         for look, (picture, palms) in enumerate(self._looks(rgb, hands)):
-            self._add_hands(hands, picture, palms, is_first_look=not look)
+            self._add_hands(
+                hands, picture, palms, _LEAST_PRESENCE_ON_SECOND_LOOK if look else _LEAST_PRESENCE
+            )
             if _ends_search(hands, rgb):
                 break
         if not hands and self.spec.second_look and max(rgb.shape) <= _CROP_PIXELS:
             hands = self._read_as_crop(rgb)
-        hands.sort(key=lambda hand: -_prominence(hand, rgb))
-        return hands[: self.spec.max_hands]
+        return _by_prominence(hands, rgb)[: self.spec.max_hands]
+
+    def find_beside(self, rgb: np.ndarray, idle: list[Hand]) -> list[Hand]:
+        """Further hands, where `find` stopped at one that turns out to show nothing, as when holding a phone."""
+        is_worth_it = self.spec.second_look and max(rgb.shape) >= _ROOM_PIXELS and _ends_search(idle, rgb)
+        if not is_worth_it or any(_fills(hand, rgb) for hand in idle):
+            return []
+        rgb, hands = np.ascontiguousarray(rgb), list(idle)
+        for view in tiles(rgb):
+            palms = self.detector.detect(rgb, view, _LEAST_PALM_SCORE)
+            self._add_hands(hands, rgb, palms, _LEAST_PRESENCE_ON_SECOND_LOOK)
+            if _ends_search(hands[len(idle) :], rgb):
+                break
+        return _by_prominence(hands[len(idle) :], rgb)
 
     def follow(self, frames: Sequence[np.ndarray], times: np.ndarray) -> Track:
         """The gesturing hand through a clip of RGB frames, given each one's time in seconds."""
@@ -102,27 +117,31 @@ class HandTracker:
             # What is left is far away or in shadow, and most often both.
             yield from within(cv2.LUT(rgb, _BRIGHTER), tiles(rgb, _SMALL_TILE))
 
-    def _add_hands(self, hands: list[Hand], rgb: np.ndarray, palms: list[Palm], is_first_look: bool) -> None:
+    def _add_hands(
+        self, hands: list[Hand], rgb: np.ndarray, palms: list[Palm], least_presence: float
+    ) -> None:
+        earlier = len(hands)
         for palm in palms[: self.spec.max_hands + 1]:
             is_sure = palm.score >= _SURE_PALM_SCORE
-            if any(_covers(hand, palm.center) for hand in hands) or (
-                not is_sure and _ends_search(hands, rgb)
-            ):
+            if any(_covers(hand, palm.center) for hand in hands):
                 continue
+            if not is_sure and _ends_search(hands[earlier:], rgb):
+                return
             hand = self._read(rgb, palm.region)
-            least = _LEAST_PRESENCE if is_first_look or is_sure else _LEAST_PRESENCE_ON_SECOND_LOOK
-            if hand.presence >= least and not any(_is_same(hand, other) for other in hands):
+            is_there = hand.presence >= (_LEAST_PRESENCE if is_sure else least_presence)
+            if is_there and not any(_is_same(hand, other) for other in hands):
                 hands.append(hand)
 
     def _read(self, rgb: np.ndarray, region: Region) -> Hand:
-        """Reads a second time if the first reading shows that the region framed the hand badly."""
+        """Reads again while a reading shows that its region framed the hand badly."""
         hand = self.landmarker.read(rgb, region)
-        if hand.presence < _HOPELESS_PRESENCE:
-            return hand
-        better = Region.around_landmarks(hand.landmarks)
-        if hand.presence >= _SURE_PRESENCE and better.is_close_to(region):
-            return hand
-        return self.landmarker.read(rgb, better)
+        for _ in range(_MOST_REREADS):
+            better = Region.around_landmarks(hand.landmarks)
+            is_settled = hand.presence >= _SURE_PRESENCE and better.is_close_to(region)
+            if is_settled or hand.presence < _HOPELESS_PRESENCE:
+                break
+            hand, region = self.landmarker.read(rgb, better), better
+        return hand
 
     def _read_as_crop(self, rgb: np.ndarray) -> list[Hand]:
         """Does without the detector, which needs some wrist and background that a crop may lack."""
@@ -165,6 +184,10 @@ def _covers(hand: Hand, point: np.ndarray) -> bool:
 def _is_same(first: Hand, second: Hand) -> bool:
     distance = np.linalg.norm(first.landmarks.mean(axis=0) - second.landmarks.mean(axis=0))
     return bool(distance < 0.3 * max(_length(first), _length(second)))
+
+
+def _by_prominence(hands: list[Hand], rgb: np.ndarray) -> list[Hand]:
+    return sorted(hands, key=lambda hand: -_prominence(hand, rgb))
 
 
 def _prominence(hand: Hand, rgb: np.ndarray) -> float:

@@ -1,0 +1,54 @@
+"""A hand's geometry, with what the landmark network saw of it to settle close calls.
+
+Geometry holds on any camera, while appearance can learn a person or a room, and landmark tables have
+none. So appearance may move each label's logit only so far, and moves nothing where it is all zeros.
+"""
+
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from gesture_models.architectures.blocks import Dropout, Widths, dense_layers, through
+from gesture_models.architectures.contract import Network
+from gesture_models.settings import Settings
+from gesture_models.vision.hands import APPEARANCE_SIZE
+from gesture_models.vision.specs import InputSpec
+
+if TYPE_CHECKING:
+    import keras
+
+
+class Options(Settings):
+    units: Widths = (192, 96)
+    dropout: Dropout = 0.2
+    sway: float = Field(default=1, gt=0, le=20)
+    """The most that appearance can add to a logit, or take from it."""
+
+
+def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Model":
+    import keras
+    from keras import layers as stock
+
+    from gesture_models.architectures.layers import Columns
+
+    inputs = keras.Input(shape, name="input")
+    boundary = shape[0] - APPEARANCE_SIZE
+    by_geometry = [
+        Columns(0, boundary, name="geometry"),
+        *dense_layers(options.units, options.dropout),
+        stock.Dense(classes, name="geometry_logits"),
+    ]
+    by_appearance = [
+        Columns(boundary, shape[0], name="appearance"),
+        stock.Rescaling(0.5, name="appearance_scaled"),
+        stock.Dropout(0.3, name="appearance_dropout"),
+        stock.Dense(options.units[-1], activation="relu", use_bias=False, name="appearance_dense"),
+        stock.Dropout(options.dropout, name="appearance_dense_dropout"),
+        stock.Dense(classes, activation="tanh", use_bias=False, name="appearance_votes"),
+        stock.Rescaling(options.sway, name="appearance_logits"),
+    ]
+    logits = stock.Add(name="logits")([through(by_geometry, inputs), through(by_appearance, inputs)])
+    return keras.Model(inputs, stock.Activation("softmax", name="scores")(logits), name="hand_fusion")
+
+
+ARCHITECTURE = Network(InputSpec(reads="fusion"), Options, build)
