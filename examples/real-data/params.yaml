@@ -44,6 +44,7 @@ sources:
     kind: senz3d
     path: data/external/senz3d
     task: pose
+    labels: {G10: none, G11: none}
     side: train
   finger_counts:
     kind: folder

@@ -73,7 +73,7 @@ class HandTracker:
         return _by_prominence(hands, rgb)[: self.spec.max_hands]
 
     def find_beside(self, rgb: np.ndarray, idle: list[Hand]) -> list[Hand]:
-        """Further hands, where `find` stopped at one that turns out to show nothing, as when holding a phone."""
+        """Further hands, where `find` stopped at one that shows nothing, such as one holding a phone."""
         is_worth_it = self.spec.second_look and max(rgb.shape) >= _ROOM_PIXELS and _ends_search(idle, rgb)
         if not is_worth_it or any(_fills(hand, rgb) for hand in idle):
             return []
