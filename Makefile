@@ -27,7 +27,7 @@ team-test: .venv/ready
 
 real: .venv/ready
 	$(call run_example,real-data,build/real)
-	$(BENCHMARK).hagrid build/real
+	$(BENCHMARK).poses build/real "$(DATA)"
 
 datasets: .venv/ready
 	$(call run_example,datasets,build/datasets,evaluate)

@@ -44,7 +44,8 @@ def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Mode
         stock.Dropout(0.3, name="appearance_dropout"),
         stock.Dense(options.units[-1], activation="relu", use_bias=False, name="appearance_dense"),
         stock.Dropout(options.dropout, name="appearance_dense_dropout"),
-        stock.Dense(classes, activation="tanh", use_bias=False, name="appearance_votes"),
+        # From zero, or a model that saw only landmark tables would be swayed at random by a picture.
+        stock.Dense(classes, "tanh", use_bias=False, kernel_initializer="zeros", name="appearance_votes"),
         stock.Rescaling(options.sway, name="appearance_logits"),
     ]
     logits = stock.Add(name="logits")([through(by_geometry, inputs), through(by_appearance, inputs)])

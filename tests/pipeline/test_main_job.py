@@ -18,7 +18,7 @@ from gesture_models.synthetic.poses import render_pose
 def shrink(params):
     del params["tasks"]["motion"], params["sources"]["starter_motions"], params["starter"]["motions"]
     params["starter"]["poses"].update(people=7, takes=2)
-    params["models"] = {name: params["models"][name] for name in ("landmark_mlp", "finger_rules")}
+    params["models"] = {name: params["models"][name] for name in ("hand_fusion", "finger_rules")}
     params["models"]["broken"] = {
         "task": "pose",
         "architecture": "pixel_mlp",
@@ -61,7 +61,7 @@ def test_the_run_ends_with_a_champion_though_one_model_failed(first_run):
         "data/index.html",
         "augmentation.jpg",
         "leaderboard.html",
-        "models/landmark_mlp/curves.png",
+        "models/hand_fusion/curves.png",
     ):
         assert (root / "reports/pose" / report).stat().st_size
 
@@ -73,7 +73,7 @@ def test_a_second_run_does_nothing(root):
 def test_dvc_shows_metrics_plots_and_params(root):
     assert "test.macro_f1" in run(root, "dvc", "metrics", "show").stdout
     plots = json.loads(run(root, "dvc", "plots", "show", "--json").stdout)
-    assert "reports/pose/curves/landmark_mlp.json" in plots["data"] and not plots.get("errors")
+    assert "reports/pose/curves/hand_fusion.json" in plots["data"] and not plots.get("errors")
     assert "starter.poses.people" in run(root, "dvc", "params", "diff").stdout
 
 
@@ -82,8 +82,8 @@ def test_an_experiment_trains_one_model_and_moves_no_alias_until_it_is_kept(root
     run(copy, "git", "add", "-A")
     run(copy, "git", "commit", "-m", "A baseline")
     before = versions(copy)
-    tried = run(copy, "dvc", "exp", "run", "-S", "models.landmark_mlp.training.epochs=30")
-    assert stages_run(tried) == ["train@landmark_mlp", "evaluate@landmark_mlp", "register@pose"]
+    tried = run(copy, "dvc", "exp", "run", "-S", "models.hand_fusion.training.epochs=30")
+    assert stages_run(tried) == ["train@hand_fusion", "evaluate@hand_fusion", "register@pose"]
     assert versions(copy) == before
     assert stages_run(run(copy, "dvc", "repro")) == ["register@pose"]
     assert len(versions(copy)) == len(before) + 1
@@ -180,7 +180,7 @@ def test_provenance_names_the_commit_params_and_data(root, tmp_path):
     assert made["git_commit"] == run(root, "git", "rev-parse", "HEAD").stdout.strip()
     assert (
         made["data_fingerprint"]
-        == read_json(root / "reports/pose/models/landmark_mlp/metrics.json")["data_fingerprint"]
+        == read_json(root / "reports/pose/models/hand_fusion/metrics.json")["data_fingerprint"]
     )
     assert made["params"]["training.epochs"] == "50" and (tmp_path / "dvc.lock").exists()
 

@@ -12,7 +12,7 @@ from gesture_models.synthetic.raster import Camera
 from gesture_models.synthetic.scenery import draw_room
 from gesture_models.vision.hands import APPEARANCE_SIZE
 from gesture_models.vision.networks import NETWORK_FILES, hand_networks
-from gesture_models.vision.regions import Region, tiles
+from gesture_models.vision.regions import Region, tiles, whole_picture
 from gesture_models.vision.specs import TrackerSpec
 from gesture_models.vision.tracker import HandTracker
 
@@ -104,6 +104,25 @@ tracker.HandTracker(networks.hand_networks(), specs.TrackerSpec()).find(numpy.ze
 def test_a_hand_carries_the_features_that_its_landmarks_came_from(tracker, palm):
     (hand,), (other,) = tracker.find(palm), tracker.find(render_pose("fist", seed=2))
     assert hand.appearance.shape == (APPEARANCE_SIZE,) and not np.allclose(hand.appearance, other.appearance)
+
+
+@pytest.mark.parametrize("shape", [(360, 640), (640, 480), (500, 400), (90, 900)])
+def test_leaving_out_the_black_bars_finds_the_same_palm(tracker, palm, shape):
+    picture, side = np.full((*shape, 3), 120, np.uint8), min(shape)
+    picture[-side:, -side:] = cv2.resize(palm, (side, side))
+    quick = tracker.detector.detect_anywhere(picture, 0.5)
+    square = tracker.detector.detect(picture, whole_picture(picture), 0.5)
+    assert len(quick) == len(square) == (side > 100)
+    for one, other in zip(quick, square, strict=True):
+        assert np.linalg.norm(one.center - other.center) < 0.2 * other.size
+
+
+def test_a_small_hand_is_found_beside_a_larger_idle_one(tracker, palm):
+    room = np.full((900, 1200, 3), 120, np.uint8)
+    room[400:848, 100:548], room[100:212, 950:1062] = cv2.resize(palm, None, fx=2, fy=2), palm[::2, ::2]
+    (large,) = tracker.find(room)
+    (small,) = tracker.find_beside(room, [large])
+    assert large.box[2] < 550 and small.box[0] > 940
 
 
 def test_missing_and_damaged_networks_are_named(tmp_path, palm):

@@ -1,0 +1,56 @@
+"""A workspace's pose champion and MediaPipe on HaGRID's full frames: `python -m benchmarks.poses WORKSPACE DATA`."""
+
+import os
+import statistics
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from benchmarks import peer
+from gesture_models import Recognizer
+from gesture_models.sources.hagrid import KIND
+from gesture_models.vision.media import read_media
+
+SIX = {"fist", "open_palm", "point_up", "thumbs_up", "thumbs_down", "peace"}
+OTHERS = {"four", "three", "three2", "ok", "rock", "call"}
+
+
+def answer(recognizer: Recognizer, file: Path) -> dict[str, Any]:
+    """Timed as the peer is: all threads, from decoded pixels."""
+    rgb = read_media(file).middle
+    before = time.process_time()
+    prediction = recognizer.predict(rgb)
+    cpu_ms = (time.process_time() - before) * 1000
+    return {"cpu_ms": cpu_ms, "hands": len(prediction.hands), "label": prediction.label}
+
+
+def row(name: str, labels: list[str], answers: list[dict[str, Any]]) -> str:
+    pairs = [(label, one["label"]) for label, one in zip(labels, answers, strict=True)]
+    shares = (
+        [label == given for label, given in pairs if label in SIX],
+        [given in SIX for label, given in pairs if label in OTHERS],
+        [label == given for label, given in pairs],
+        [one["hands"] > 0 for one in answers],
+    )
+    times = [one["cpu_ms"] for one in answers]
+    cells = [f"{statistics.mean(hits):.1%}" for hits in shares]
+    return f"| {name} | {' | '.join(cells)} | {statistics.median(times):.1f} | {statistics.mean(times):.1f} |"
+
+
+def main(workspace: Path, data: Path) -> None:
+    files = sorted((data / "hagrid").rglob("*.jpg"))
+    labels = [KIND.labels.get(file.parent.name, file.parent.name) for file in files]
+    theirs = peer.stills(files)
+    os.chdir(workspace)
+    recognizer = Recognizer.load("pose")
+    ours = [answer(recognizer, file) for file in files]
+    print(f"\n{len(files)} frames\n")
+    print("| | The six right | Other six taken for one | All 18 right | Hand found | CPU ms, median | mean |")
+    print("|---" + "|--:" * 6 + "|")
+    print(row("MediaPipe", labels, theirs))
+    print(row(f"`{recognizer.model.bundle.spec.name}`", labels, ours))
+
+
+if __name__ == "__main__":
+    main(*(Path(argument).resolve() for argument in sys.argv[1:]))
