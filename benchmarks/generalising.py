@@ -1,6 +1,6 @@
-"""The pose champion's recipe, retrained without a source or a gesture: `python -m benchmarks.generalising WORKSPACE`.
+"""The pose champion's recipe, retrained without a source or a gesture.
 
-The workspace is that of `make real`.
+`python -m benchmarks.generalising WORKSPACE [MODEL]`, on the workspace of `make real`.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""A workspace's pose champion and MediaPipe on HaGRID's full frames: `python -m benchmarks.poses WORKSPACE DATA`."""
+"""The pose champion and MediaPipe on HaGRID's frames: `python -m benchmarks.poses WORKSPACE DATA`."""
 
 import os
 import statistics

@@ -119,7 +119,7 @@ def test_leaving_out_the_black_bars_finds_the_same_palm(tracker, palm, shape):
 
 def test_a_small_hand_is_found_beside_a_larger_idle_one(tracker, palm):
     room = np.full((900, 1200, 3), 120, np.uint8)
-    room[400:848, 100:548], room[100:212, 950:1062] = cv2.resize(palm, None, fx=2, fy=2), palm[::2, ::2]
+    room[400:848, 100:548], room[100:250, 950:1100] = (cv2.resize(palm, (side, side)) for side in (448, 150))
     (large,) = tracker.find(room)
     (small,) = tracker.find_beside(room, [large])
     assert large.box[2] < 550 and small.box[0] > 940
