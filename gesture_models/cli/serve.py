@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -91,7 +92,8 @@ def serve(
         say("There is no champion yet. It will be served as soon as `dvc repro` or the page has made one.")
     shown = f"[{host}]" if ":" in host else host
     say(f"Open http{'s' * bool(certificate)}://{shown}:{listener.getsockname()[1]}/ and stop with Ctrl-C.")
-    uvicorn.Server(config).run([listener])
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
 
 
 def _listen(host: str, port: int) -> "socket.socket":

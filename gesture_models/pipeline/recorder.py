@@ -254,5 +254,5 @@ def _advice(project: Project, task: str, recordings: list[Recording]) -> list[Ad
             if count < fewest
             else f"That can train, but {ENOUGH_SAMPLES} {settings.input} work better."
         )
-        advice.append(Advice(label, f"{label} has {count} so far. {text}", count < fewest))
+        advice.append(Advice(label, f"Only {count} recorded of “{label}”. {text}", count < fewest))
     return advice

@@ -93,6 +93,24 @@ def test_with_no_camera_a_phone_says_so_and_takes_a_dropped_picture(service):
             assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
 
+def test_the_player_takes_a_users_own_video_and_the_keyboard(service, tmp_path):
+    writer = cv2.VideoWriter(
+        str(video := tmp_path / "own.webm"), cv2.VideoWriter.fourcc(*"VP80"), 1, (320, 240)
+    )
+    for frame in held("fist", 30):
+        writer.write(frame)
+    writer.release()
+    with open_page(service.url) as page:
+        page.set_input_files("#own-video", video)
+        expect(page.locator("#player-time")).to_have_text("0:00 / 0:30")
+        expect(page.locator("#film")).to_be_hidden()
+        page.get_by_role("button", name="+10 s").press("Enter")
+        assert position(page) == 10
+        page.set_input_files("#own-video", {"name": "a.mp4", "mimeType": "video/mp4", "buffer": b"junk"})
+        expect(page.locator("#toast")).to_contain_text("cannot play")
+        expect(page.locator("#film")).to_be_visible()
+
+
 def test_the_page_asks_for_the_token_and_the_api_page_can_try_an_upload(bundles, tmp_path):
     token = "a-token-for-these-tests-only"
     camera = camera_file(tmp_path / "camera.y4m", held("fist", 2), 5)

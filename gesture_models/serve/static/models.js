@@ -6,6 +6,9 @@ import { followRetraining, showAdvice } from "./retraining.js";
 
 const TONES = { champion: "good", challenger: "warn", refused: "bad", failed: "bad" };
 const REPORTS = { data: "Data report", split: "Split report" };
+const UNLEARNED =
+  "Retrain to teach it. If a new model is refused, its verdict says why: " +
+  "more takes may help, or a gesture less like the known ones.";
 
 let stopFollowing = null;
 let turn = 0;
@@ -48,6 +51,7 @@ function taskCard(name, task, results) {
     testedOn.size > 0 && `Validation data picks the model, and test data gates it. Tested on: ${[...testedOn].join("; ")}.`,
     absent.length > 0 && `Not in the last run: ${absent.join(", ")}.`,
   ];
+  const unlearned = new Set(task?.recordings.map(({ label }) => label).filter((label) => !served?.labels.includes(label)));
   const card = element(
     "section",
     { className: "card padded" },
@@ -60,6 +64,7 @@ function taskCard(name, task, results) {
     served ? element("div", { className: "labels" }, served.labels.map((label) => pill(label))) : null,
     served?.problem ? note(`Keeping this version. ${served.problem}`, "warn") : null,
     served ? null : note(service.waiting[name] ?? "No champion of this task is being served yet."),
+    served && unlearned.size > 0 && note(`This version does not know ${[...unlearned].join(", ")} yet. ${UNLEARNED}`, "warn"),
     verdicts.length ? leaderboard(verdicts) : null,
     footnotes.filter(Boolean).map((text) => quiet(text, "p")),
     Object.entries(reports).map(([subject, content]) => report(REPORTS[subject], content)),
