@@ -26,6 +26,7 @@ from gesture_models.vision.tracker import HandTracker
 _SHORTEST_STEP_SECONDS = 1 / 45
 _JITTER_SECONDS = 0.1
 _RESTART_SECONDS = 2
+_ECHO_SECONDS = 1.5
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ class Stream:
         """Rises as the caller's time does, and goes on rising where that starts again."""
         self._last: Update | None = None
         self._last_from: tuple[object, ...] = ()
+        self._fired: dict[str, tuple[str, float]] = {}
+        """For each label, the task that last fired it, and when that task last saw it."""
         self._prepare(models())
 
     def push(self, rgb_frame: np.ndarray, seconds: float) -> Update:
@@ -96,18 +99,35 @@ class Stream:
             spotted = self._spotter(model).spot(model, moment)
             predictions[model.bundle.spec.task] = model.prediction(spotted.answers, scene)
             events += [_event(model, answer, seconds) for answer in spotted.fired]
-        self._last, self._last_from = Update(seconds, predictions, events), origin
+        for label, (task, seen) in self._fired.items():
+            if task in predictions and predictions[task].label == label and self._is_recent(seen):
+                self._fired[label] = task, self._clock
+        self._last, self._last_from = Update(seconds, predictions, self._without_echoes(events)), origin
         return self._last
 
     def finish(self) -> list[Event]:
         """The event of a gesture that the last frame cut short. Call it when a video ends."""
         if self._last is None:
             return []
-        return [
+        events = [
             _event(model, answer, self._last.time)
             for model in self._models()
             for answer in self._spotter(model).finish(model)
         ]
+        return self._without_echoes(events)
+
+    def _without_echoes(self, events: list[Event]) -> list[Event]:
+        """`pose` and `motion` both know `stop`, and two events for one gesture would pause and resume."""
+        kept = []
+        for event in events:
+            task, seen = self._fired.get(event.label, (event.task, 0))
+            if task == event.task or not self._is_recent(seen):
+                self._fired[event.label] = event.task, self._clock
+                kept.append(event)
+        return kept
+
+    def _is_recent(self, seen: float) -> bool:
+        return self._clock - seen < _ECHO_SECONDS
 
     def _prepare(self, models: list[Model]) -> None:
         specs = [model.bundle.spec for model in models]

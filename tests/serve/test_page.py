@@ -105,7 +105,7 @@ def test_the_player_takes_a_users_own_video_and_the_keyboard(service, tmp_path):
         expect(page.locator("#player-time")).to_have_text("0:00 / 0:30")
         expect(page.locator("#film")).to_be_hidden()
         page.get_by_role("button", name="+10 s").press("Enter")
-        assert position(page) == 10
+        expect(page.locator("#player-time")).to_have_text("0:10 / 0:30")
         page.set_input_files("#own-video", {"name": "a.mp4", "mimeType": "video/mp4", "buffer": b"junk"})
         expect(page.locator("#toast")).to_contain_text("cannot play")
         expect(page.locator("#film")).to_be_visible()

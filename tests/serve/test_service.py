@@ -17,6 +17,7 @@ from websockets.sync.client import connect
 from workspaces import run
 
 from gesture_models import Recognizer
+from gesture_models.synthetic.motions import render_motion
 from gesture_models.vision import filters
 from gesture_models.vision.encoding import jpeg, write_video
 from gesture_models.vision.media import read_media
@@ -212,21 +213,28 @@ def test_a_token_guards_all_but_the_page_and_the_probes(bundles, tmp_path):
     assert TOKEN not in service.log.read_text()
 
 
-@pytest.mark.parametrize(("mirrored", "command"), [("false", "back_10s"), ("true", "forward_10s")])
-def test_a_stream_fires_a_swipe_once(service, mirrored, command):
-    (frames, fps), events = swipe("swipe_left"), []
-    with stream_of(service, f"?task=motion&mirrored={mirrored}") as stream:
+def commands_fired(service, query, frames, fps):
+    events = []
+    with stream_of(service, query) as stream:
         for index, frame in enumerate(frames):
             stream.send(json.dumps({"time": index / fps}))
             stream.send(jpeg(frame, 90))
             answer = json.loads(stream.recv())
-            assert (answer["frame"], answer["dropped"], list(answer["predictions"])) == (
-                index + 1,
-                0,
-                ["motion"],
-            )
+            assert (answer["frame"], answer["dropped"]) == (index + 1, 0)
             events += answer["events"]
-    assert [event["command"] for event in events] == [command]
+    return [event["command"] for event in events]
+
+
+@pytest.mark.parametrize(("mirrored", "command"), [("false", "back_10s"), ("true", "forward_10s")])
+def test_a_stream_fires_a_swipe_once(service, mirrored, command):
+    assert commands_fired(service, f"?task=motion&mirrored={mirrored}", *swipe("swipe_left")) == [command]
+
+
+def test_a_gesture_that_both_tasks_know_gives_one_command(service):
+    frames, fps = render_motion("thumbs_up", seed=3)
+    frames = [frames[0]] * round(fps) + frames + [frames[-1]] * round(2 * fps)
+    for query in ("?task=pose", "?task=motion", ""):
+        assert commands_fired(service, query, frames, fps).count("volume_up") == 1, query
 
 
 def test_a_flooded_stream_drops_frames_and_answers_the_newest(service):
