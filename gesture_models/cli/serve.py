@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from gesture_models.vision.media import Media
 
 SECONDS_TO_FINISH = 30
+CLIP_SECONDS = 2.5
 MOST_MISSES_IN_A_ROW = 50
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -141,7 +142,11 @@ def retrain(models: tuple[str, ...]) -> None:
 @click.option("--camera", type=click.IntRange(0), help="The camera's number.  [default: 0]")
 @click.option("--count", type=_COUNT, help="How many to keep.  [default: 20, or the whole video]")
 @click.option("--every", type=click.FloatRange(0, 3600), default=0.3, help="Seconds between stills.")
-@click.option("--seconds", type=click.FloatRange(0.5, 15), default=2.5, help="The length of a clip.")
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0.5, 15),
+    help=f"A clip's length.  [default: {CLIP_SECONDS}, or the whole video]",
+)
 @click.option("--countdown", type=click.IntRange(0, 60), default=3, help="Seconds before a camera's take.")
 @mirrored_option
 def record(
@@ -152,7 +157,7 @@ def record(
     camera: int | None,
     count: int | None,
     every: float,
-    seconds: float,
+    seconds: float | None,
     countdown: int,
     mirrored: bool,
 ) -> None:
@@ -161,6 +166,7 @@ def record(
     from gesture_models.pipeline.recorder import ENOUGH_SAMPLES, Recorder
     from gesture_models.sources.recorded import NoHandError, checked_text
     from gesture_models.vision.feeds import camera_feed, video_feed
+    from gesture_models.vision.media import read_media
 
     if video and camera is not None:
         raise click.UsageError("Give --video or --camera, not both")
@@ -170,8 +176,10 @@ def record(
     feed = video_feed(video) if video else camera_feed(camera or 0)
     if form == "stills":
         cut = takes.stills(feed if video else _counted_down(feed, countdown), every)
+    elif video:
+        cut = takes.clips(feed, seconds) if seconds else iter([read_media(video)])
     else:
-        cut = takes.clips(feed, seconds) if video else _clips_on_cue(feed, seconds, countdown)
+        cut = _clips_on_cue(feed, seconds or CLIP_SECONDS, countdown)
     count = count or (None if video else ENOUGH_SAMPLES)
     kept = missed = misses_in_a_row = 0
     for media in cut:

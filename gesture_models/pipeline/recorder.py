@@ -203,7 +203,8 @@ def _check_form(media: Media, task: str, clips: bool) -> None:
         raise GestureError(f"{task} takes {'clips, not one picture' if clips else 'stills, not a clip'}")
     if media.times[-1] > LONGEST_CLIP_SECONDS:
         raise GestureError(
-            f"The clip lasts {media.times[-1]:.0f} s. Keep to one gesture and {LONGEST_CLIP_SECONDS} s"
+            f"The clip lasts {media.times[-1]:.0f} s, and the limit is {LONGEST_CLIP_SECONDS} s. "
+            "`gestures record --seconds` cuts a video into a clip for each gesture."
         )
 
 

@@ -159,6 +159,12 @@ def test_record_cuts_a_video_into_clips_at_its_own_pace(recorder, tmp_path):
     )
 
 
+def test_record_takes_a_video_as_one_clip_by_default(recorder, tmp_path):
+    write_video(video := tmp_path / "take.mp4", FRAMES * 2, 15)
+    [file] = record("wave", "--task", "motion", "--video", video).stdout.split()
+    assert len(read_media(recorder.workspace.root / file).frames) == 60
+
+
 def test_record_names_a_file_that_is_no_video(recorder):
     result = record("horns", "--video", recorder.workspace.params)
     assert result.exit_code == 2 and "not a picture or video" in result.stderr
