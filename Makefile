@@ -1,12 +1,13 @@
 PYTHON ?= python3
 EXTRAS ?= platform,dev
 TEAM_PROGRAMS ?= $(CURDIR)/build/team
+NEWEST_PYTHON ?= $(CURDIR)/build/python3.14
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export DVC_NO_ANALYTICS := 1
 # Benchmarks drive the product with the tests' own helpers.
 BENCHMARK := PYTHONPATH=tests .venv/bin/python -m benchmarks
 
-.PHONY: demo test team-test real datasets bench drill pin
+.PHONY: demo test team-test release-test real datasets bench drill pin
 
 demo: .venv/ready
 	@.venv/bin/dvc repro
@@ -24,6 +25,11 @@ team-test: .venv/ready
 	@command -v weed >/dev/null && command -v initdb >/dev/null || test -d $(TEAM_PROGRAMS) || \
 		micromamba create --yes --quiet --prefix $(TEAM_PROGRAMS) --channel conda-forge postgresql seaweedfs
 	PATH="$$PATH:$(TEAM_PROGRAMS)/bin" .venv/bin/pytest tests/team
+
+release-test: .venv/ready
+	@command -v python3.14 >/dev/null || test -d $(NEWEST_PYTHON) || \
+		micromamba create --yes --quiet --prefix $(NEWEST_PYTHON) --channel conda-forge python=3.14
+	PATH="$$PATH:$(NEWEST_PYTHON)/bin" .venv/bin/pytest -n 2 tests/release
 
 real: .venv/ready
 	$(call run_example,real-data,build/real)

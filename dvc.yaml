@@ -116,5 +116,4 @@ stages:
   summary:
     desc: Print every model, its score and its verdict.
     cmd: gestures stage summary
-    always_changed: true
     deps: [reports/verdicts]

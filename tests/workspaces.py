@@ -45,6 +45,13 @@ def edit_params(root, change):
     yaml.dump(params, root / "params.yaml")
 
 
+def shrink_default_params(params):
+    """The default params, with every stage still to run."""
+    params["starter"]["poses"].update(people=7, takes=2)
+    params["starter"]["motions"].update(people=7, takes=1)
+    params["models"] = {name: params["models"][name] for name in ("hand_fusion", "deep_cnn", "track_net")}
+
+
 def landmark_workspace(root, **blocks):
     """The quickest whole pipeline: a landmark table and a model that needs no TensorFlow."""
     init_workspace(root)

@@ -11,8 +11,7 @@ from pydantic import Field
 from gesture_models.architectures.blocks import Dropout, Widths, dense_layers, through
 from gesture_models.architectures.contract import Network
 from gesture_models.settings import Settings
-from gesture_models.vision.hands import APPEARANCE_SIZE
-from gesture_models.vision.specs import InputSpec
+from gesture_models.vision.specs import APPEARANCE_SIZE, InputSpec
 
 if TYPE_CHECKING:
     import keras

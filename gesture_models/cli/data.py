@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from gesture_models.cli.options import mirrored_option
 from gesture_models.console import print_table, say
 from gesture_models.workspace import Workspace
 
@@ -30,7 +31,7 @@ def sources() -> None:
 @click.option("--map", "maps", multiple=True, metavar="LABEL=TARGET", help="Read a label as another.")
 @click.option("--skip", multiple=True, metavar="LABEL", help="Leave a label out.")
 @click.option("--clips/--stills", default=None, help="What a new task takes, if the guess is wrong.")
-@click.option("--mirrored", is_flag=True, default=None, help="The camera showed a mirror image.")
+@mirrored_option
 @click.option("--person", help="Who is in every sample.")
 @click.option("--side", type=click.Choice(["train", "val", "test"]), help="Pin the whole source to one side.")
 @click.option("--fps", type=float, help="The rate of frame folders.")
@@ -61,6 +62,7 @@ def add(
     if faulty := [pair for pair in maps if not all(pair.rpartition("="))]:
         raise click.BadParameter(f"{faulty[0]!r} is not LABEL=TARGET", param_hint="--map")
     labels: dict[str, str | None] = {pair.rpartition("=")[0]: pair.rpartition("=")[2] for pair in maps}
+    settings["mirrored"] = settings["mirrored"] or None
     given = {key: value for key, value in sorted(settings.items()) if value is not None}
     project = Project.of(Workspace.find())
     survey = survey_source(
@@ -123,7 +125,7 @@ def cross_validate(model: str, folds: int | None, as_json: bool) -> None:
 @click.argument("label")
 @click.option("--to", "table", type=click.Path(dir_okay=False, path_type=Path), help="The table to write.")
 @click.option("--person", default="", help="Who is in the video.")
-@click.option("--mirrored", is_flag=True, help="The camera showed a mirror image.")
+@mirrored_option
 def harvest(video: Path, label: str, table: Path | None, person: str, mirrored: bool) -> None:
     """Save the landmarks of the frames of VIDEO where the finger rules see LABEL."""
     from gesture_models.pipeline.harvest import harvest as run

@@ -8,31 +8,14 @@ import click
 from gesture_models.cli import data, models, predict, serve, watch, workspace
 from gesture_models.console import say
 from gesture_models.errors import GestureError, TransientError
-
-_EXTRAS = {
-    "platform": {
-        *(
-            "albumentations",
-            "cronsim",
-            "networkx",
-            "dvc",
-            "great_expectations",
-            "jinja2",
-            "keras",
-            "matplotlib",
-            "onnx",
-        ),
-        *("prefect", "pyarrow", "ruamel", "scipy", "sklearn", "tensorflow", "wheel"),
-    },
-    "keys": {"pynput"},
-    "team": {"boto3", "prefect_ray", "psycopg2", "ray"},
-}
+from gesture_models.extras import missing_extras_explained
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with missing_extras_explained():
+                return super().invoke(ctx)
         except GestureError as error:
             raise _failure(str(error), error.exit_status) from error
         except BrokenPipeError:
@@ -41,14 +24,6 @@ class _Commands(click.Group):
             is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
             message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
             raise _failure(message, (TransientError if is_full else GestureError).exit_status) from error
-        except ModuleNotFoundError as error:
-            package = (error.name or "").partition(".")[0]
-            for extra in (extra for extra, packages in _EXTRAS.items() if package in packages):
-                message = (
-                    f'this command needs the {extra} extra. In the project\'s clone: pip install ".[{extra}]"'
-                )
-                raise _failure(message, GestureError.exit_status) from error
-            raise
 
 
 def _failure(message: str, status: int) -> click.exceptions.Exit:

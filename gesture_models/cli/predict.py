@@ -1,22 +1,18 @@
 """Running a model on files, and looking inside it."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
+from gesture_models.cli.options import mirrored_option
 from gesture_models.console import print_table, printable, say
 from gesture_models.errors import GestureError
 
 if TYPE_CHECKING:
     from gesture_models.runtime.prediction import Prediction
     from gesture_models.vision.scene import Scene
-
-mirrored_option: Callable[[Any], Any] = click.option(
-    "--mirrored", is_flag=True, help="The camera showed a mirror image."
-)
 
 
 @click.command()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gesture_models.cli.predict import mirrored_option
+from gesture_models.cli.options import mirrored_option
 from gesture_models.console import printable, say
 from gesture_models.errors import GestureError
 from gesture_models.pipeline.stages import STAGES, STARTED

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gesture_models.cli.predict import mirrored_option
+from gesture_models.cli.options import mirrored_option
 from gesture_models.console import printable, say
 from gesture_models.errors import GestureError
 

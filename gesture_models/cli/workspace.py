@@ -1,11 +1,13 @@
 """Making a workspace, and running its stages."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from gesture_models.console import say
+from gesture_models.extras import install_command
 from gesture_models.pipeline.stages import STAGES
 from gesture_models.workspace import Workspace
 
@@ -18,6 +20,8 @@ def init(folder: Path) -> None:
 
     init_workspace(folder)
     say(f"Made a workspace in {folder}. Run `dvc repro` there, or bring data with `gestures sources add`.")
+    if not find_spec("dvc"):
+        say(f"Both need the platform extra. Install it with: {install_command('platform')}")
 
 
 @click.command(hidden=True)

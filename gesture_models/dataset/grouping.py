@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-import networkx
 import pandas as pd
 
 from gesture_models.dataset.settings import Source
@@ -91,6 +90,8 @@ def _without_people(
 
 def _by_likeness(name: str, new: pd.DataFrame) -> dict[int, tuple[str, str]]:
     """Files joined by a chain of near copies. Parting a slowly moving hand's stills would quarantine many."""
+    import networkx
+
     graph = networkx.Graph()
     for index, digest, near in zip(new.index, new["digest"], new["near"], strict=True):
         graph.add_edges_from((index, mark) for mark in (digest, *near.split()))

@@ -16,8 +16,7 @@ from gesture_models.dataset.settings import Augmentation
 from gesture_models.dataset.track_augment import vary_track
 from gesture_models.errors import GestureError
 from gesture_models.vision.features import hand_features
-from gesture_models.vision.hands import APPEARANCE_SIZE
-from gesture_models.vision.specs import InputSpec
+from gesture_models.vision.specs import APPEARANCE_SIZE, InputSpec
 from gesture_models.vision.track_features import track_features
 from gesture_models.vision.views import View, finish
 

@@ -10,7 +10,7 @@ from gesture_models.files import read_json
 from gesture_models.pages import render
 from gesture_models.pipeline.project import Project
 from gesture_models.pipeline.stages import summary
-from gesture_models.registry.verdict import Verdict
+from gesture_models.registry.verdict import Verdict, Verdicts
 
 
 def publish_data_reports(project: Project) -> None:
@@ -21,7 +21,7 @@ def publish_data_reports(project: Project) -> None:
 
 
 def publish_verdicts(project: Project, task: str) -> list[Verdict]:
-    verdicts = [Verdict(**verdict) for verdict in read_json(project.workspace.verdicts(task))["verdicts"]]
+    verdicts = Verdicts.load(project.workspace.verdicts(task)).verdicts
     rows = {
         row[0]: dict(zip(summary.HEADINGS[1:], row[1:], strict=True)) for row in map(summary.row, verdicts)
     }

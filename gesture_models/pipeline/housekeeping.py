@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from gesture_models.console import say
-from gesture_models.files import read_json
 from gesture_models.pipeline.project import Project
+from gesture_models.registry.verdict import Verdicts
 from gesture_models.sources.listing import Listing
 
 MOST_FILES_VERSIONED = 100_000
@@ -37,7 +37,6 @@ def prune_registry(project: Project, older_than_days: float) -> dict[str, tuple[
     deleted = {}
     with open_registry(project.workspace) as (client, address):
         for task in project.params.tasks:
-            file = project.workspace.verdicts(task)
-            latest = [verdict["run_id"] for verdict in read_json(file)["verdicts"]] if file.exists() else []
+            latest = [verdict.run_id for verdict in Verdicts.load(project.workspace.verdicts(task)).verdicts]
             deleted[task] = prune(TaskStore(client, address, task), older_than_days, latest)
     return deleted

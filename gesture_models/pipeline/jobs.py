@@ -1,9 +1,13 @@
 """What the flows in flows/ do."""
 
-from prefect import get_run_logger
+from gesture_models.extras import missing_extras_explained
 
-from gesture_models.pipeline import announcements, graph, housekeeping
-from gesture_models.pipeline.orchestration import DVC, BusyError, Limits, Run, start_run
+# Every flow imports this module first.
+with missing_extras_explained():
+    from prefect import get_run_logger
+
+    from gesture_models.pipeline import announcements, graph, housekeeping
+    from gesture_models.pipeline.orchestration import DVC, BusyError, Limits, Run, start_run
 
 
 def run_step(step: str, workspace: str | None, limits: Limits | None = None) -> list[str]:

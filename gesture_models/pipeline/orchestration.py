@@ -70,7 +70,7 @@ class Run:
         for wave in graph.waves(root, last_step):
             wave = [stage for stage in wave if stage not in self.done and self._is_wanted(stage, wanted)]
             self._run_wave(graph.stale(root, wave))
-        return [stage.name for stage in self.done if not stage.always_runs]
+        return [stage.name for stage in self.done if not stage.always_runs and stage.step != "summary"]
 
     def here(self, name: str, *arguments: str) -> None:
         self._task(name)(self.project.workspace.root, arguments, {})

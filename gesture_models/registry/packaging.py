@@ -14,9 +14,9 @@ from mlflow.types.schema import ColSpec, DataType, Map, ParamSchema, ParamSpec, 
 from wheel.wheelfile import WheelFile
 
 import gesture_models
+from gesture_models.extras import DISTRIBUTION
 from gesture_models.runtime.bundle import Bundle
 
-DISTRIBUTION = "gesture-models"
 SIGNATURE = ModelSignature(
     inputs=Schema([ColSpec("binary")]),
     outputs=Schema(

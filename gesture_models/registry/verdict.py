@@ -1,7 +1,10 @@
 """What the gate said of one model. Importing this loads nothing heavy."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any, Literal
+
+from gesture_models.files import read_json, write_json
 
 Outcome = Literal["failed", "refused", "passed", "challenger", "champion"]
 
@@ -17,3 +20,23 @@ class Verdict:
     version: str | None = None
     promoted: bool = False
     """Whether this registration moved the champion."""
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """A task's last registration, best model first."""
+
+    experiment: bool = False
+    champion: str | None = None
+    verdicts: list[Verdict] = field(default_factory=list)
+
+    @classmethod
+    def load(cls, file: Path) -> "Verdicts":
+        """Empty before the first run."""
+        if not file.exists():
+            return cls()
+        stored = read_json(file)
+        return cls(**stored | {"verdicts": [Verdict(**verdict) for verdict in stored["verdicts"]]})
+
+    def save(self, file: Path) -> None:
+        write_json(file, asdict(self))

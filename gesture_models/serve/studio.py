@@ -11,7 +11,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from gesture_models.files import read_json
-from gesture_models.registry.verdict import Verdict
+from gesture_models.registry.verdict import Verdict, Verdicts
 from gesture_models.serve.predictions import Mirrored
 from gesture_models.serve.retraining import Progress, Retraining
 from gesture_models.serve.schemas import problems
@@ -108,7 +108,7 @@ def studio_routes(studio: Studio, uploads: Uploads) -> APIRouter:
         found = Results(verdicts=[], reports={})
         # Each is absent before the first run, and while a run writes it again.
         with suppress(FileNotFoundError):
-            found.verdicts = [Verdict(**one) for one in read_json(workspace.verdicts(name))["verdicts"]]
+            found.verdicts = Verdicts.load(workspace.verdicts(name)).verdicts
         for subject in ("data", "split"):
             with suppress(FileNotFoundError):
                 summary = read_json(workspace.report(name) / subject / "summary.json")

@@ -6,8 +6,7 @@ import numpy as np
 
 from gesture_models.vision.fingers import finger_features
 from gesture_models.vision.geometry import pose_features
-from gesture_models.vision.hands import APPEARANCE_SIZE
-from gesture_models.vision.specs import InputSpec
+from gesture_models.vision.specs import APPEARANCE_SIZE, InputSpec
 
 
 def hand_features(

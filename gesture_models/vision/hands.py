@@ -5,8 +5,6 @@ from typing import Literal
 
 import numpy as np
 
-APPEARANCE_SIZE = 1152
-
 
 @dataclass(frozen=True)
 class Hand:

@@ -11,6 +11,7 @@ Channels = Literal["color", "gray", "depth", "confidence", "depth_confidence"]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Hsv = tuple[int, int, int]
 
+APPEARANCE_SIZE = 1152
 CHANNEL_COUNTS = {"color": 3, "gray": 1, "depth": 1, "confidence": 1, "depth_confidence": 2}
 
 

@@ -6,7 +6,7 @@ from gesture_models.training.export import to_onnx
 from gesture_models.training.fit import fit
 from gesture_models.training.settings import TrainingSettings
 from gesture_models.vision.features import hand_features
-from gesture_models.vision.hands import APPEARANCE_SIZE
+from gesture_models.vision.specs import APPEARANCE_SIZE
 
 RNG = np.random.default_rng(0)
 TARGETS = np.arange(32) % 2

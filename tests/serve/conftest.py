@@ -4,7 +4,7 @@ import pytest
 from servers import gestures_serve
 from workspaces import REPOSITORY, landmark_workspace
 
-from gesture_models.cli.main import _EXTRAS
+from gesture_models.extras import EXTRA_MODULES
 from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle
 from gesture_models.settings import read_yaml
 from gesture_models.vision.networks import hand_networks
@@ -26,7 +26,7 @@ def bundles(tmp_path_factory):
 def service(bundles, tmp_path_factory):
     """Run in a workspace, by a Python that cannot import what only the platform extra installs."""
     site = tmp_path_factory.mktemp("base-install")
-    blocked = sorted(_EXTRAS["platform"])
+    blocked = EXTRA_MODULES["platform"].split()
     (site / "sitecustomize.py").write_text(f"import sys\nsys.modules.update(dict.fromkeys({blocked}))\n")
     root = landmark_workspace(tmp_path_factory.mktemp("service") / "work")
     limits = ("--max-upload-mb", 1, "--max-uploads", 4, "--max-streams", 3)

@@ -10,10 +10,9 @@ from gesture_models.errors import GestureError
 from gesture_models.synthetic.poses import render_pose
 from gesture_models.synthetic.raster import Camera
 from gesture_models.synthetic.scenery import draw_room
-from gesture_models.vision.hands import APPEARANCE_SIZE
 from gesture_models.vision.networks import NETWORK_FILES, hand_networks
 from gesture_models.vision.regions import Region, tiles, whole_picture
-from gesture_models.vision.specs import TrackerSpec
+from gesture_models.vision.specs import APPEARANCE_SIZE, TrackerSpec
 from gesture_models.vision.tracker import HandTracker
 
 

@@ -2,19 +2,19 @@
 
 import os
 import subprocess
-from dataclasses import asdict
 
 from gesture_models.console import say
 from gesture_models.dataset.manifest import fingerprint, read_manifest
 from gesture_models.errors import GestureError
 from gesture_models.evaluation.outputs import METRICS_FILE
-from gesture_models.files import read_json, write_json
+from gesture_models.files import read_json
 from gesture_models.pages import write_page
 from gesture_models.pipeline.project import Project
 from gesture_models.registry.candidate import Candidate, Provenance
 from gesture_models.registry.gates import load_gates
 from gesture_models.registry.register import Registration
 from gesture_models.registry.store import TaskStore, open_registry
+from gesture_models.registry.verdict import Verdicts
 from gesture_models.training.outputs import RECIPE_FILE
 from gesture_models.training.recipe import Recipe
 from gesture_models.workspace import in_experiment
@@ -41,8 +41,7 @@ def run(project: Project, task: str) -> None:
         for verdict in verdicts:
             client.log_artifact(verdict.run_id, str(leaderboard))
         champion = store.aliases().get("champion")
-    record = {"experiment": in_experiment(), "champion": champion, "verdicts": list(map(asdict, verdicts))}
-    write_json(workspace.verdicts(task), record)
+    Verdicts(in_experiment(), champion, verdicts).save(workspace.verdicts(task))
     if all(verdict.outcome == "failed" for verdict in verdicts):
         causes = "".join(f"\n  {verdict.model}: {verdict.reasons[0]}" for verdict in verdicts)
         raise GestureError(f"{task}: no model could be trained{causes}")

@@ -4,9 +4,10 @@ import time
 from pathlib import Path
 
 import gesture_models
-from gesture_models.files import folder_digest, read_json, value_digest, write_atomically
+from gesture_models.files import folder_digest, value_digest, write_atomically
 from gesture_models.pipeline.project import FAILURE_FILE, Project
 from gesture_models.registry.gates import load_gates
+from gesture_models.registry.verdict import Verdicts
 from gesture_models.runtime.lookup import Address
 from gesture_models.sources.listing import SYNTHETIC_MARKER
 from gesture_models.workspace import in_experiment
@@ -44,14 +45,11 @@ def run(project: Project) -> None:
 
 
 def _needs_registering(project: Project, task: str) -> bool:
-    if not (file := project.workspace.verdicts(task)).exists():
-        return False
-    last = read_json(file)
-    if last["experiment"] and not in_experiment():
+    last = Verdicts.load(project.workspace.verdicts(task))
+    if last.experiment and not in_experiment():
         return True
-    return not Address.of(project.workspace).holds(
-        task, [(verdict["run_id"], verdict["version"]) for verdict in last["verdicts"]]
-    )
+    entries = [(verdict.run_id, verdict.version) for verdict in last.verdicts]
+    return bool(entries) and not Address.of(project.workspace).holds(task, entries)
 
 
 def _ask_again(stamp: Path, again: bool) -> None:

@@ -1,19 +1,17 @@
 """The closing table: every model, its score and the gate's verdict."""
 
 from gesture_models.console import print_table
-from gesture_models.files import read_json
 from gesture_models.pipeline.project import Project
-from gesture_models.registry.verdict import Verdict
+from gesture_models.registry.verdict import Verdict, Verdicts
 
 HEADINGS = ("Model", "Val F1", "Test F1", "ms", "Verdict")
 
 
 def run(project: Project) -> None:
     for task in project.params.tasks:
-        if (file := project.workspace.verdicts(task)).exists():
-            record = read_json(file)
-            verdicts = [Verdict(**verdict) for verdict in record["verdicts"]]
-            champion = f"champion: version {record['champion']}" if record["champion"] else "no champion yet"
+        last = Verdicts.load(project.workspace.verdicts(task))
+        if verdicts := last.verdicts:
+            champion = f"champion: version {last.champion}" if last.champion else "no champion yet"
             print_table(
                 f"gesture-{task} ({champion})", HEADINGS, list(map(row, verdicts)), "\n".join(notes(verdicts))
             )
