@@ -8,6 +8,7 @@ import time
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
+from gesture_models.console import printable
 from gesture_models.errors import GestureError
 from gesture_models.evaluation.outputs import PROBES_FOLDER
 from gesture_models.registry.store import TaskStore
@@ -15,6 +16,8 @@ from gesture_models.runtime.bundle import BundleError
 
 HISTORY_TAG = "history."
 REPLAY_SECONDS = 300
+# A model's tag holds 5,000 characters, which PostgreSQL enforces, and JSON may double each of these.
+LONGEST_REASON = 2000
 
 
 @dataclass(frozen=True)
@@ -93,12 +96,13 @@ def _crown(
     verify(store, after)
     taken_out = store.version(before).tags.get("behaviour", "") if action == "rollback" and before else ""
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    move = Move(now, action, before, after, reason[:2000], getpass.getuser(), taken_out)
+    move = Move(now, action, before, after, printable(reason)[:LONGEST_REASON], getpass.getuser(), taken_out)
+    record = json.dumps(asdict(move), ensure_ascii=False)
     client, name = store.client, store.name
     # In this order, a kill at any point leaves a champion, and the one before it still has an alias.
     if action == "promote" and previous:
         client.set_registered_model_alias(name, "previous", previous)
-    client.set_registered_model_tag(name, f"{HISTORY_TAG}{time.time_ns()}", json.dumps(asdict(move)))
+    client.set_registered_model_tag(name, f"{HISTORY_TAG}{time.time_ns()}", record)
     client.set_registered_model_alias(name, "champion", after)
     if action == "rollback" and previous:
         client.set_registered_model_alias(name, "previous", previous)

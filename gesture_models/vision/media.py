@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +24,14 @@ KEPT_FPS = 20
 DEFAULT_FPS = 12.0
 
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "TIFF", "AVIF")
+# FFmpeg also takes playlists, by which a few uploaded lines of text would have it read other files.
+_CONTAINER = re.compile(
+    rb"....(ftyp|styp|moov|moof|mdat|wide|free|skip|pnot)"  # MP4, MOV
+    rb"|\x1aE\xdf\xa3|RIFF|FLV\x01|OggS|0&\xb2u|DKIF|YUV4MPEG2"  # Matroska, AVI, Flash, Ogg, WMV, IVF, Y4M
+    rb"|\0\0\0?\x01|\x06\x0e\+4|(.{4})?G(.{187}|.{191})G",  # MPEG and raw H.26x, MXF, transport streams
+    re.DOTALL,
+)
+_NOT_MEDIA = "not a picture or video that can be read"
 _QUARTER_TURN_TAGS = (5, 6, 7, 8)
 _ORIENTATION = 0x0112
 
@@ -115,9 +124,12 @@ def video_frames(capture: cv2.VideoCapture, stride: int = 1) -> Iterator[tuple[f
 def open_video(file: IO[bytes], name: object) -> cv2.VideoCapture:
     # A stream, never a path: FFmpeg reads some file names as addresses or patterns.
     file.seek(0)
+    if not _CONTAINER.match(file.read(600)):
+        raise MediaError(name, _NOT_MEDIA)
+    file.seek(0)
     capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]
     if not capture.isOpened():
-        raise MediaError(name, "not a picture or video that can be read")
+        raise MediaError(name, _NOT_MEDIA)
     _check_size(capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT), name)
     return capture
 

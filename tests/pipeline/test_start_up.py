@@ -11,7 +11,7 @@ MAY_IMPORT = {
     "validate": TABLES | PICTURES | {"great_expectations", "scipy"},
     "split": TABLES | PICTURES | {"great_expectations", "scipy"},
     "augment": TABLES | PICTURES,
-    "register": TABLES | PICTURES | {"mlflow", "onnxruntime", "scipy"},
+    "register": TABLES | PICTURES | {"mlflow", "fastapi", "onnxruntime", "scipy"},
 }
 HEAVY = {"albumentations", "dvc", "fastapi", "matplotlib", "networkx", "onnx", "prefect", "tensorflow"}.union(
     *MAY_IMPORT.values()

@@ -1,4 +1,4 @@
-"""A day's work in the current workspace, for test_offline.py to watch. It never imports the package itself."""
+"""A day's work in the current workspace, for test_offline.py to watch. It never imports the package."""
 
 import fcntl
 import json

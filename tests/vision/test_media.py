@@ -1,5 +1,6 @@
 import io
 
+import cv2
 import numpy as np
 import pytest
 import trees
@@ -57,6 +58,37 @@ def test_a_truncated_file_is_named(tmp_path, name):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(MediaError, match=f"{name}: (damaged or truncated|not a picture or video)"):
         read_media(path)
+
+
+def test_a_phone_videos_rotation_tag_is_obeyed(tmp_path):
+    frame = np.zeros((32, 48, 3), np.uint8)
+    frame[:, :16] = 255
+    content = trees.video(tmp_path / "clip.mp4", [frame] * 4, fps=10).read_bytes()
+    matrix = content.index(b"tkhd") + 44
+    quarter_turn_clockwise = np.array([0, 1 << 16, 0, -1 << 16, 0, 0, 0, 0, 1 << 30], ">i4").tobytes()
+    clip = read_media(content[:matrix] + quarter_turn_clockwise + content[matrix + 36 :])
+    assert clip.original_size == (32, 48) and clip.middle[:12].min() > 200 and clip.middle[20:].max() < 50
+
+
+@pytest.mark.parametrize(
+    ("suffix", "codec"),
+    [("avi", "MJPG"), ("mkv", "mp4v"), ("mov", "mp4v"), ("webm", "VP80"), ("ts", "mp4v"), ("mpg", "mpg2")],
+)
+def test_the_usual_containers_are_read(tmp_path, suffix, codec):
+    writer = cv2.VideoWriter(
+        str(path := tmp_path / f"clip.{suffix}"), cv2.VideoWriter.fourcc(*codec), 25, (64, 48)
+    )
+    for frame in np.random.default_rng(0).integers(0, 255, (20, 48, 64, 3), np.uint8):
+        writer.write(frame)
+    writer.release()
+    assert len(read_media(path.read_bytes()).frames) == 10
+
+
+def test_a_playlist_cannot_have_another_file_read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    trees.video(tmp_path / "private.mp4", [np.zeros((32, 48, 3), np.uint8)] * 4, fps=10)
+    with pytest.raises(MediaError, match="not a picture or video"):
+        read_media(b"ffconcat version 1.0\nfile private.mp4\n")
 
 
 def test_limits(tmp_path):
