@@ -74,7 +74,8 @@ models:
   track_net:
     task: motion
     architecture: track_net
-    training: {epochs: 50, batch_size: 32, learning_rate: 0.002, patience: 25, plateau_patience: 4, plateau_factor: 0.5, weight_decay: 1}
+    samples_per_epoch: 4500
+    training: {epochs: 32, batch_size: 64, learning_rate: 0.003, epoch_factor: 0.9, patience: 32, plateau_patience: 32, weight_decay: 0.1, class_balance: 0.6}
   motion_net:
     task: motion
     architecture: motion_net

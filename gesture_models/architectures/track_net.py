@@ -1,4 +1,4 @@
-"""Convolutions over time on a hand's track, pooled so that it does not matter when the gesture happens."""
+"""Convolutions over time on a hand's landmarks and the movement around it, for clips and for streams."""
 
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 class Options(Settings):
     filters: int = Field(default=64, ge=1, le=1024)
-    dropout: float = Field(default=0.15, ge=0, lt=1)
+    dropout: float = Field(default=0.05, ge=0, lt=1)
 
 
 def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Model":
@@ -23,15 +23,19 @@ def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Mode
 
     inputs = keras.Input(shape)
     steps = layers.Dense(options.filters, activation="relu")(inputs)
-    # Together these see nearly two seconds: a stroke, and the pauses on both sides of it.
-    for stride in (2, 1, 1):
-        steps = layers.SpatialDropout1D(options.dropout / 3)(steps)
-        steps = layers.Conv1D(options.filters, 5, strides=stride, padding="same", activation="relu")(steps)
-    pooled = layers.Concatenate()(
-        [layers.GlobalMaxPooling1D()(steps), layers.GlobalAveragePooling1D()(steps)]
+    # Together these see over a second: a stroke, and the pauses on both sides of it.
+    for stride in (2, 2, 1):
+        steps = layers.Conv1D(options.filters, 5, strides=stride, padding="same")(steps)
+        steps = layers.ReLU()(layers.BatchNormalization(momentum=0.9)(steps))
+    # Pooling says what happened, and the recurrent layer in which order.
+    readers = (
+        layers.GlobalMaxPooling1D(),
+        layers.GlobalAveragePooling1D(),
+        layers.GRU(options.filters, unroll=True),
     )
+    pooled = layers.Concatenate()([read(steps) for read in readers])
     outputs = layers.Dense(classes, activation="softmax")(layers.Dropout(options.dropout)(pooled))
     return keras.Model(inputs, outputs, name="track_net")
 
 
-ARCHITECTURE = Network(InputSpec(reads="track"), Options, build)
+ARCHITECTURE = Network(InputSpec(reads="trail"), Options, build)

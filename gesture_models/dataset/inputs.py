@@ -13,11 +13,10 @@ from gesture_models.dataset.items import Item, items_of
 from gesture_models.dataset.landmark_augment import vary_landmarks
 from gesture_models.dataset.manifest import landmarks_of, readable_by
 from gesture_models.dataset.settings import Augmentation
-from gesture_models.dataset.track_augment import vary_track
+from gesture_models.dataset.trail_inputs import TrailInputs
 from gesture_models.errors import GestureError
 from gesture_models.vision.features import hand_features
 from gesture_models.vision.specs import APPEARANCE_SIZE, InputSpec
-from gesture_models.vision.track_features import track_features
 from gesture_models.vision.views import View, finish
 
 # A dataset under this size stays decoded in memory. A larger one streams from the cache.
@@ -52,7 +51,9 @@ def load_inputs(rows: pd.DataFrame, spec: InputSpec, cache: Cache, roots: Mappin
         return HandInputs(
             rows, spec, _appearances(dict(zip(np.flatnonzero(has_file), items, strict=True)), cache)
         )
-    return PixelInputs(rows, items, spec, cache) if views else TrackInputs(rows, items, cache)
+    if views:
+        return PixelInputs(rows, items, spec, cache)
+    return TrailInputs(rows, [cache.track(item) for item in items])
 
 
 def _appearances(items: Mapping[int, Item], cache: Cache) -> Callable[[int], np.ndarray | None]:
@@ -89,22 +90,6 @@ class HandInputs:
             None if flip else self._appearance(pick) for pick, flip in zip(picks, mirror, strict=True)
         ]
         return hand_features(vary_landmarks(landmarks, rng, settings.rotate), self._spec, appearances)
-
-
-class TrackInputs:
-    def __init__(self, rows: pd.DataFrame, items: list[Item], cache: Cache) -> None:
-        self.rows = rows
-        self._tracks = [cache.track(item) for item in items]
-
-    def plain(self, picks: np.ndarray) -> np.ndarray:
-        return np.stack([track_features(self._tracks[pick]) for pick in picks])
-
-    def varied(
-        self, picks: np.ndarray, mirror: np.ndarray, settings: Augmentation, rng: np.random.Generator
-    ) -> np.ndarray:
-        tracks = [self._tracks[pick] for pick in picks]
-        tracks = [track.flipped() if flip else track for track, flip in zip(tracks, mirror, strict=True)]
-        return np.stack([track_features(vary_track(track, rng)) for track in tracks])
 
 
 class PixelInputs:

@@ -14,7 +14,7 @@ def vary_landmarks(landmarks: np.ndarray, rng: np.random.Generator, rotate_degre
     """N x 21 x (x, y) with each hand reshaped, foreshortened and turned about its wrist. Never mirrors."""
     count = len(landmarks)
     points = as_complex(landmarks)
-    hands = reshape_hands(points, rng, alike=False)
+    hands = reshape_hands(points, rng)
     hands *= np.exp(1j * np.radians(rng.uniform(-rotate_degrees, rotate_degrees, (count, 1))))
 
     shakiness = rng.uniform(0, 0.035, (count, 1)) * palm_size(landmarks)[:, None]
@@ -22,17 +22,17 @@ def vary_landmarks(landmarks: np.ndarray, rng: np.random.Generator, rotate_degre
     return np.stack([hands.real, hands.imag], axis=-1).astype(np.float32)
 
 
-def reshape_hands(points: np.ndarray, rng: np.random.Generator, alike: bool) -> np.ndarray:
-    """N x 21 complex points as other hands seen from other angles, with each wrist at zero.
+def reshape_hands(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """N x ... x 21 complex points as other hands seen from other angles, with each wrist at zero.
 
-    `alike` changes them all in the same way, as the frames of one clip need.
+    Each of the N changes in one way throughout, as the frames of one clip need.
     """
-    count = 1 if alike else len(points)
-    hands = ((points - points[:, PARENTS]) * _bone_changes(count, rng)) @ _CHAINS.T
+    each = (len(points), *(1,) * (points.ndim - 2), -1)
+    hands = ((points - points[..., PARENTS]) * _bone_changes(len(points), rng).reshape(each)) @ _CHAINS.T
     # Turning a flat hand away from the camera squeezes it along one axis.
-    axis = np.exp(1j * rng.uniform(0, np.pi, (count, 1)))
+    axis = np.exp(1j * rng.uniform(0, np.pi, len(points))).reshape(each)
     along = hands / axis
-    return (along.real * rng.uniform(0.72, 1, (count, 1)) + 1j * along.imag) * axis
+    return (along.real * rng.uniform(0.72, 1, len(points)).reshape(each) + 1j * along.imag) * axis
 
 
 def _bone_changes(count: int, rng: np.random.Generator) -> np.ndarray:

@@ -28,7 +28,7 @@ _READS = {
     "landmarks": "the landmarks of each hand",
     "fusion": "the landmarks and appearance of each hand",
     "fingers": "each finger's curl and direction",
-    "track": "a hand's landmarks through a clip",
+    "trail": "a hand's landmarks through a clip, and where the picture changes near it",
 }
 
 

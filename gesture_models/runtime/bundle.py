@@ -15,7 +15,7 @@ from gesture_models.vision.specs import InputSpec, TrackerSpec
 
 FORMAT_VERSION = 2
 # A bundle is written in the oldest format that can hold it, so that older apps load all that they can run.
-FORMAT_BY_INPUT = {"fusion": 2}
+FORMAT_BY_INPUT = {"fusion": 2, "trail": 2}
 SPEC_FILE = "bundle.json"
 MODEL_FILE = "model.onnx"
 NETWORKS_FOLDER = "hand_networks"

@@ -12,6 +12,8 @@ from gesture_models.vision.features import hand_features
 from gesture_models.vision.hands import Hand
 from gesture_models.vision.scene import Scene
 from gesture_models.vision.track_features import track_features
+from gesture_models.vision.trail_features import trail_features
+from gesture_models.vision.trails import Trail
 from gesture_models.vision.views import View, finish
 from gesture_models.workers import core_count
 
@@ -54,6 +56,8 @@ class Classifier:
                 return None
             if spec.reads == "track":
                 return track_features(scene.track)[None]
+            if spec.reads == "trail":
+                return trail_features(Trail.stacked([Trail.of(scene.track).framed(scene.track.ongoing)]))
             regions = [scene.track.landmarks[scene.track.seen]]
         elif spec.needs_hands:
             if not scene.hands:

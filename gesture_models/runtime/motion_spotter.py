@@ -15,14 +15,19 @@ from gesture_models.vision.hands import Track
 from gesture_models.vision.live import FollowedHand, apart
 from gesture_models.vision.media import CLIP_SIDE, KEPT_FPS, Media, shrink
 
-_SECONDS_BETWEEN_ANSWERS = 0.055
+_SECONDS_BETWEEN_ANSWERS = 0.155
+_SECONDS_BETWEEN_LIKELY_ANSWERS = 0.075
 _SURE_SCORE = 0.85
-_SURE_SECONDS = 0.15
+_SURE_SECONDS = 0.12
 _FINAL_SCORE = 0.6
+_SCORE_WHILE_RECOVERING = 0.96
+_RECOVERY_SECONDS = 1.6
 
 _OVER_SECONDS = 0.4
 _OVER_WHILE_HELD_SECONDS = 1.2
 _RETURN_SECONDS = 1.5
+# Nobody lets a gesture go and makes it again as quickly as this.
+_ECHO_SECONDS = 0.7
 _NEW_PLACE_PALMS = 1.5
 _NEW_SHAPE_PALMS = 0.35
 
@@ -34,6 +39,7 @@ class _Firing:
     hand: FollowedHand | None
     """The hand that fired, for as long as it stays as it was."""
     landmarks: np.ndarray
+    held_until: float
 
 
 class MotionSpotter:
@@ -58,10 +64,7 @@ class MotionSpotter:
             self._answers = []
         elif self._is_over(model, time - episode.stirred_at):
             fired += self.finish(model)
-        elif (
-            model.bundle.spec.input.reads == "trail" and time - self._answered_at >= _SECONDS_BETWEEN_ANSWERS
-        ):
-            # Only these models have learned what a gesture looks like before it is over.
+        elif self._is_due(model, time):
             best = self._answer(model, ongoing=True)
             if self._has_been_sure(best, time):
                 fired += self._fire(best)
@@ -70,7 +73,7 @@ class MotionSpotter:
     def finish(self, model: Model) -> list[Answer]:
         if self._episode.stirred_at is not None:
             best = self._answer(model, ongoing=False)
-            if best.label != NONE and best.score >= _FINAL_SCORE:
+            if best.label != NONE and best.score >= self._least_score(_FINAL_SCORE):
                 return self._fire(best)
         self._start_afresh()
         return []
@@ -84,16 +87,24 @@ class MotionSpotter:
             self._frames.append((step.time, shrink(frame, CLIP_SIDE)))
         while self._frames and self._frames[0][0] < self._episode.steps[0].time:
             self._frames.popleft()
-        if (last := self._last) and last.hand and _has_moved_on(last.hand, last.landmarks):
-            last.hand = None
+        if (last := self._last) and last.hand:
+            last.held_until = step.time
+            last.hand = None if _has_moved_on(last.hand, last.landmarks) else last.hand
 
     def _is_over(self, model: Model, still_seconds: float) -> bool:
         steps = self._episode.steps
         if model.bundle.spec.input.reads == "trail":
-            is_held = self._track is None or self._track.read[-3:].any()
-            return still_seconds >= (_OVER_WHILE_HELD_SECONDS if is_held else _OVER_SECONDS)
+            has_gone = self._track and self._track.read.any() and not self._track.read[-3:].any()
+            return still_seconds >= (_OVER_SECONDS if has_gone else _OVER_WHILE_HELD_SECONDS)
         is_full = steps[-1].time - steps[0].time > 0.95 * LONGEST_SECONDS
         return is_full or still_seconds >= 2 * _OVER_SECONDS
+
+    def _is_due(self, model: Model, time: float) -> bool:
+        """Only a model of trails has learned what a gesture looks like before it is over."""
+        is_likely = any(answer.label != NONE for answer in self._answers)
+        wait = _SECONDS_BETWEEN_LIKELY_ANSWERS if is_likely else _SECONDS_BETWEEN_ANSWERS
+        is_trail = model.bundle.spec.input.reads == "trail"
+        return is_trail and time - self._answered_at >= wait and self._episode.has_hand
 
     def _answer(self, model: Model, ongoing: bool) -> Answer:
         assert self._moment
@@ -109,8 +120,13 @@ class MotionSpotter:
         self._answers, self._answered_at = model.classifier.answers(scene), self._moment.step.time
         return model.classifier.best(self._answers)
 
+    def _least_score(self, usual: float) -> float:
+        """After a gesture the hand goes back to rest, and that can look a little like anything."""
+        is_recovering = self._last and self._answered_at - self._last.held_until < _RECOVERY_SECONDS
+        return _SCORE_WHILE_RECOVERING if is_recovering else usual
+
     def _has_been_sure(self, best: Answer, time: float) -> bool:
-        if best.label == NONE or best.score < _SURE_SCORE:
+        if best.label == NONE or best.score < self._least_score(_SURE_SCORE):
             self._sure = None
             return False
         if self._sure is None or self._sure[0] != best.label:
@@ -124,13 +140,12 @@ class MotionSpotter:
         self._start_afresh()
         if last and plain(answer.label) == opposite(last.label) and step.time - last.time < _RETURN_SECONDS:
             return []
-        is_still_held = last is not None and last.hand is not None and answer.label == last.label
+        is_echo = last and answer.label == last.label and step.time - last.held_until < _ECHO_SECONDS
         landmarks = track.landmarks[-1]
         hands = (one for one, seen in step.sightings.items() if np.array_equal(seen.landmarks, landmarks))
-        self._last = _Firing(
-            answer.label, step.time, next(hands, None) if track.read[-1] else None, landmarks
-        )
-        return [] if is_still_held else [answer]
+        hand = next(hands, None) if track.read[-1] else None
+        self._last = _Firing(answer.label, step.time, hand, landmarks, step.time)
+        return [] if is_echo else [answer]
 
     def _start_afresh(self) -> None:
         self._episode.end()

@@ -13,7 +13,6 @@ from gesture_models.vision.changes import Glimpse
 from gesture_models.vision.geometry import palm_size
 from gesture_models.vision.hands import Hand
 from gesture_models.vision.live import FollowedHand, apart
-from gesture_models.vision.regions import Region
 
 _HOLD_SECONDS = 0.2
 _HOLD_ON_THE_MOVE_SECONDS = 1.2
@@ -22,9 +21,9 @@ _STEADY_PALMS = 0.25
 _LEAST_SCORE = 0.6
 
 _LEAST_PRESENCE = 0.5
-_NEW_SHAPE_PALMS = 0.1
-_SOONEST_READ_SECONDS = 0.1
-_LATEST_READ_SECONDS = 0.4
+# The more a moving hand's shape has changed, the sooner the model is asked again.
+_NEW_SHAPE_PALMS = (0.02, 0.07, 0.15)
+_READ_AFTER_SECONDS = (1.5, 0.4, 0.12)
 _NEW_PICTURE_SHARE = 0.002
 
 
@@ -118,11 +117,10 @@ class PoseSpotter:
 
     def _reading(self, model: Model, moment: Moment, one: FollowedHand) -> _Reading:
         last, time = self._readings.get(one), moment.step.time
-        if last and not (moment.change.is_cut or _is_stale(last, one.hand, time)):
+        if last and not (moment.change.is_cut or _is_stale(last, one, time)):
             return last
         assert moment.tracker
-        region = Region.around_landmarks(one.hand.landmarks)
-        hand = moment.tracker.networks.landmarker.read(moment.change.glimpse.frame, region)
+        hand = one.hand if one.is_precise else moment.tracker.read_precisely(one, moment.change.glimpse)
         if hand.presence < _LEAST_PRESENCE:
             return _Reading(one.hand, time, [])
         scene = copy(moment.scene)
@@ -130,9 +128,11 @@ class PoseSpotter:
         return _Reading(one.hand, time, model.classifier.answers(scene))
 
 
-def _is_stale(last: _Reading, hand: Hand, time: float) -> bool:
-    if hand is last.tracked or time - last.time < _SOONEST_READ_SECONDS:
+def _is_stale(last: _Reading, one: FollowedHand, time: float) -> bool:
+    if one.hand is last.tracked:
         return False
-    before, now = last.tracked.landmarks, hand.landmarks
-    has_new_shape = apart(before - before.mean(axis=0), now - now.mean(axis=0)) > _NEW_SHAPE_PALMS
-    return has_new_shape or time - last.time >= _LATEST_READ_SECONDS
+    before, now = last.tracked.landmarks, one.hand.landmarks
+    change = apart(before - before.mean(axis=0), now - now.mean(axis=0))
+    return one.is_precise or time - last.time >= float(
+        np.interp(change, _NEW_SHAPE_PALMS, _READ_AFTER_SECONDS)
+    )

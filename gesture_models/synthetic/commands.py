@@ -45,7 +45,7 @@ def _sweep_sideways(act: Act, leftwards: bool) -> None:
     outer, across = sideways_ends(act, _swiping_hand(act))
     start, end = (outer, across) if leftwards else (across, outer)
     act.move(start, hold=_pause(act))
-    act.move(act.changed(end, x=(0, 0.3) if leftwards else (-0.3, 0)), _STROKE_SECONDS, hold=(0.02, 0.35))
+    act.stroke(act.changed(end, x=(0, 0.3) if leftwards else (-0.3, 0)), _STROKE_SECONDS, hold=(0.02, 0.35))
     if act.chance(0.15):
         act.exit_chance = 1
         act.move(act.changed(end.blend(start, 0.5), "relaxed", y=(-0.9, -0.5)), (0.35, 0.6))
@@ -60,7 +60,7 @@ def _sweep_down(act: Act) -> None:
         high = act.stance(shape, y=(0.2, 0.8), roll=(35, 85), pitch=(0, 50), twist=(30, 100))
         low = act.changed(high, y=(-1.7, -0.9), roll=(0, 35), pitch=(0, 30))
     act.move(high, hold=_pause(act))
-    act.move(low, _STROKE_SECONDS, hold=(0.02, 0.3))
+    act.stroke(low, _STROKE_SECONDS, hold=(0.02, 0.3))
 
 
 def _sweep_up(act: Act) -> None:
@@ -76,7 +76,7 @@ def _sweep_up(act: Act) -> None:
         low = act.stance(shape, y=(-0.7, -0.3), pitch=(80, 130))
         high = act.changed(low, y=(0.9, 1.6), pitch=(-110, -60))
     act.move(low, hold=(0.25 if style == "palm down" else 0.02, 0.5))
-    act.move(high, _STROKE_SECONDS, hold=(0.02, 0.4))
+    act.stroke(high, _STROKE_SECONDS, hold=(0.02, 0.4))
 
 
 def _begin_flick(act: Act) -> str:
@@ -92,7 +92,8 @@ def _flick(act: Act, start: Stance, end: Stance) -> None:
     halfway = start.blend(end, 0.5)
     seconds = act.draw(_FLICK_SECONDS) / 2
     act.move(act.changed(halfway, pitch=(0, 35)), seconds)
-    act.move(end, seconds, hold=(0.2, 0.7))
+    act.stroke(end, seconds, hold=(0.2, 0.7))
+    act.telling[0] -= seconds
 
 
 def _flick_sideways(act: Act, leftwards: bool) -> None:
@@ -123,12 +124,13 @@ def _flick_up(act: Act) -> None:
     if act.chance(0.4):
         act.move(act.changed(end, "fist"), hold=(0.05, 0.3))
     act.move(start, (0.2, 0.5), hold=(0.2, 0.6))
-    act.move(end, _FLICK_SECONDS, hold=(0.2, 0.7))
+    act.stroke(end, _FLICK_SECONDS, hold=(0.2, 0.7))
 
 
 def _show(act: Act, stance: Stance, seconds: tuple[float, float]) -> None:
     act.move(stance)
     act.move(act.changed(stance, y=(-0.06, 0.06), z=(0, 0.6)), (0.2, 0.4), hold=seconds)
+    act.held_since(0)
 
 
 def _thumb(act: Act, up: bool) -> None:
@@ -141,6 +143,7 @@ def _thumb(act: Act, up: bool) -> None:
             act.changed(stance, act.pick("fist", "thumb"), y=(-0.2, 0.1), roll=(0, 50) if up else (-70, 0))
         )
         act.move(stance, (0.2, 0.45), hold=(0.4, 1.3))
+        act.held_since(act.times[-2])
     else:
         _show(act, stance, (0.3, 1.2))
 

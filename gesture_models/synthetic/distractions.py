@@ -145,3 +145,47 @@ DISTRACTIONS: list[Script] = [
     _turn,
     _wave,
 ]
+
+
+def _reach(act: Act) -> None:
+    """For a cup or a cushion: out, and back the same way."""
+    act.entry_chance = act.exit_chance = 1
+    side = act.draw((0.4, 1.3)) * (1 if act.chance(0.4) else -1)
+    shape = act.pick("relaxed", "grip", "claw", "easy")
+    stance = act.stance(shape, side, (-1, 0.2), (0, 2), side * act.draw((50, 100)), (20, 90), (60, 200))
+    act.move(stance, hold=(0.05, 0.5))
+    act.move(act.changed(stance, act.pick(shape, "claw", "fist"), x=(-0.1, 0.1)), (0.1, 0.5))
+
+
+def _fidget(act: Act) -> None:
+    """A hand that talks, scratches or tidies hair."""
+    act.entry_chance = act.exit_chance = 0.6
+    shapes = ("relaxed", "relaxed", "claw", "grip", "beak", "fist")
+    stance = act.stance(act.pick(*shapes), y=(-0.8, 0.5), roll=(-20, 120), pitch=(0, 80), twist=(40, 220))
+    for _ in range(act.rng.integers(2, 6)):
+        act.move(stance, (0.25, 0.7), hold=(0.02, 0.3))
+        stance = act.changed(stance, act.pick(*shapes), (-0.25, 0.25), (-0.3, 0.3), 0, (-30, 30), (-25, 25))
+
+
+def _lay_hand_down(act: Act) -> None:
+    """On a knee, where the fingers point down as they do after a downward flick."""
+    act.entry_chance = act.exit_chance = 0
+    shape = act.pick("relaxed", "relaxed", "flat", "easy", "point", "two", "claw")
+    lying = act.stance(shape, y=(-0.9, -0.4), roll=(-50, 50), pitch=(110, 175), twist=(-40, 40))
+    if act.chance(0.6):
+        sideways = (40, 110) if act.chance(0.5) else (-110, -40)
+        act.move(
+            act.changed(lying, "relaxed", (-0.4, 0.4), (0.05, 0.4), 0, sideways, (-30, 0)), hold=(0.02, 0.3)
+        )
+    act.move(lying, (0.2, 0.6), hold=(0.1, 0.5))
+    act.move(act.changed(lying, x=(-0.1, 0.1), y=(-0.1, 0.05), roll=(-20, 20)), (0.2, 0.5), hold=(0.2, 1))
+
+
+def _raise_open_hand(act: Act) -> None:
+    """Too briefly for a stop."""
+    act.entry_chance = act.exit_chance = 1
+    act.move(act.stance(act.pick("flat", "easy", "open"), y=(-0.2, 1)), hold=(0.02, 0.3))
+
+
+ROOM_DISTRACTIONS: list[Script] = [_reach, _fidget, _touch_face, _lay_hand_down, _raise_open_hand]
+"""Only rehearsed, because a starter clip shows too little of the body."""

@@ -11,9 +11,8 @@ from gesture_models.synthetic.acting import Act
 from gesture_models.synthetic.commands import COMMANDS
 from gesture_models.synthetic.distractions import DISTRACTIONS
 from gesture_models.synthetic.people import Person, render_everyone, seeded
-from gesture_models.synthetic.raster import Camera, Light, Limb, draw_limb
+from gesture_models.synthetic.raster import Camera, Light, draw_limb
 from gesture_models.synthetic.scenery import draw_body, draw_room, photograph
-from gesture_models.synthetic.skeleton import hand_joints, orientation
 from gesture_models.vision.encoding import write_video
 
 _SCRIPTS = COMMANDS | {NONE: DISTRACTIONS}
@@ -24,7 +23,6 @@ _MIRRORED = mirror_map(list(MOTION_LABELS), [])
 _TAKES_PER_TAKE = {label: 2 for label in COMMANDS if label.startswith("swipe")} | {NONE: 6}
 _FRAME_SIZES = ((176, 100), (176, 100), (160, 120))
 _FRAME_RATES = (10, 12, 12, 15)
-_FOREARM = 2.7
 
 
 def render_motions(folder: Path, people: int, takes: int, seed: int) -> None:
@@ -66,24 +64,13 @@ def _render(
     exposure, grain = rng.uniform(0.01, 0.055), rng.uniform(0.5, 3)
     frames = []
     for time in np.arange(0, max(act.times[-1], 1), 1 / rate):
-        limb = _limb(act, time, person, shoulder)
+        limb = act.limb_at(time, person.proportions, shoulder)
         layer = draw_limb(limb, person, camera, light)
-        later = _limb(act, time + exposure, person, shoulder)
+        later = act.limb_at(time + exposure, person.proportions, shoulder)
         (start, end), _ = camera.project(np.array([limb.joints.mean(axis=0), later.joints.mean(axis=0)]))
         frame = photograph(room, _smeared(layer, (end - start)[:2]), grain, rng)
         frames.append(cv2.flip(frame, 1) if left_hand else frame)
     return frames, rate
-
-
-def _limb(act: Act, time: float, person: Person, shoulder: np.ndarray) -> Limb:
-    stance = act.at(time)
-    rotation = orientation(*stance.angles)
-    wrist = stance.place - act.pivot * rotation[:, 1]
-    # The elbow hangs below the shoulder, and gives way as far as the wrist cannot bend.
-    hanging = np.add(shoulder, (-0.4, -3, 1.5)) - wrist
-    forearm = hanging / np.linalg.norm(hanging) - act.pivot * rotation[:, 1]
-    elbow = wrist + _FOREARM * forearm / np.linalg.norm(forearm)
-    return Limb(wrist + hand_joints(person.proportions, stance.shape) @ rotation.T, rotation, elbow, shoulder)
 
 
 def _smeared(layer: np.ndarray, travel: np.ndarray) -> np.ndarray:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+Degrees = float | np.ndarray
+
 _ROOTS = np.array(
     [[0.24, 0.2, 0.07], [0.31, 0.97, 0], [0.08, 1, -0.02], [-0.13, 0.94, 0], [-0.32, 0.83, 0.03]]
 )
@@ -50,28 +52,30 @@ class Shape:
 
 
 def hand_joints(proportions: Proportions, shape: Shape) -> np.ndarray:
-    """21 x (x, y, z), with the wrist at the origin."""
-    bend = np.radians(shape.fingers[:, :3].cumsum(axis=1))
-    spread = np.radians(shape.fingers[:, 3:])
-    fingers = np.stack([np.sin(spread) * np.cos(bend), np.cos(spread) * np.cos(bend), np.sin(bend)], axis=2)
-    thumb = shape.thumb / np.linalg.norm(shape.thumb, axis=1, keepdims=True)
-    bones = np.concatenate([thumb[None], fingers]) * proportions.bones[:, :, None]
-    chains = np.concatenate([proportions.roots[:, None], bones], axis=1).cumsum(axis=1)
-    return np.concatenate([np.zeros((1, 3)), chains.reshape(20, 3)])
+    """21 x (x, y, z), with the wrist at the origin. A shape with leading axes gives a hand for each."""
+    bend = np.radians(shape.fingers[..., :3].cumsum(axis=-1))
+    spread = np.radians(shape.fingers[..., 3:])
+    fingers = np.stack([np.sin(spread) * np.cos(bend), np.cos(spread) * np.cos(bend), np.sin(bend)], axis=-1)
+    thumb = shape.thumb / np.linalg.norm(shape.thumb, axis=-1, keepdims=True)
+    bones = np.concatenate([thumb[..., None, :, :], fingers], axis=-3) * proportions.bones[:, :, None]
+    roots = np.broadcast_to(proportions.roots[:, None], bones[..., :1, :].shape)
+    chains = np.concatenate([roots, bones], axis=-2).cumsum(axis=-2).reshape(*thumb.shape[:-2], 20, 3)
+    return np.concatenate([np.zeros_like(chains[..., :1, :]), chains], axis=-2)
 
 
-def orientation(roll: float, pitch: float, twist: float) -> np.ndarray:
-    """A rotation from degrees, applied last to first.
+def orientation(roll: Degrees, pitch: Degrees, twist: Degrees) -> np.ndarray:
+    """A rotation from degrees, applied last to first, or one for each of N angles.
 
     `twist` turns the palm towards the picture's right, `pitch` tips the fingers towards the camera,
     and `roll` turns the result clockwise in the picture.
     """
-    (cr, cp, ct), (sr, sp, st) = (f(np.radians([roll, pitch, twist])) for f in (np.cos, np.sin))
-    return (
-        np.array([[cr, sr, 0], [-sr, cr, 0], [0, 0, 1]])
-        @ np.array([[1, 0, 0], [0, cp, -sp], [0, sp, cp]])
-        @ np.array([[ct, 0, st], [0, 1, 0], [-st, 0, ct]])
-    )
+    (cr, cp, ct), (sr, sp, st) = (f(np.radians(np.array([roll, pitch, twist]))) for f in (np.cos, np.sin))
+    rows = [
+        [cr * ct + sr * sp * st, sr * cp, cr * st - sr * sp * ct],
+        [cr * sp * st - sr * ct, cr * cp, -sr * st - cr * sp * ct],
+        [-cp * st, sp, cp * ct],
+    ]
+    return np.moveaxis(np.array(rows), (0, 1), (-2, -1))
 
 
 def thumb_roll(shape: Shape, pitch: float, twist: float) -> float:

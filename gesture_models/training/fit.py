@@ -103,6 +103,7 @@ class _Schedule:
     def after(cls, history: History, settings: TrainingSettings) -> "_Schedule":
         rate, best_loss, epochs_since_best = settings.learning_rate, np.inf, 0
         for row in history:
+            rate *= settings.epoch_factor
             loss = row.get("val_loss", row["loss"])
             if loss < best_loss:
                 best_loss, epochs_since_best = loss, 0

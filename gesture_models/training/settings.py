@@ -14,6 +14,8 @@ class TrainingSettings(Settings):
     plateau_patience: int = Field(default=5, ge=1)
     """Lower the rate each time this many epochs pass without a better validation loss."""
     plateau_factor: float = Field(default=0.3, gt=0, le=1)
+    epoch_factor: float = Field(default=1, gt=0, le=1)
+    """Multiply the rate by this after every epoch."""
     weight_decay: float = Field(default=0, ge=0)
     """Decoupled, as in AdamW, and applied to kernels only."""
     class_balance: float = Field(default=1, ge=0, le=1)

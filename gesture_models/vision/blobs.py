@@ -19,7 +19,7 @@ def blobs_in(mask: np.ndarray, scale: float) -> np.ndarray:
         return NO_BLOBS
     solid = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, _SPECK)
     # A plain sleeve changes only along its edges, and those belong together.
-    _, patches = cv2.connectedComponents(cv2.dilate(solid, _GAP))
+    _, patches = cv2.connectedComponents(cv2.dilate(solid, _GAP), ltype=cv2.CV_16U)
     rows, columns = np.nonzero(solid)
     owners = patches[rows, columns]
     areas = np.bincount(owners)

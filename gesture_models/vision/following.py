@@ -16,7 +16,7 @@ from gesture_models.vision.movement import STILL_HAND_CHANGE, Movement
 from gesture_models.vision.regions import Region, tiles, whole_picture
 from gesture_models.vision.runs import LEAST_ACTIVITY, Run, activity, is_in_view, track_of
 
-FOLLOWER_VERSION = 5
+FOLLOWER_VERSION = 6
 """Raise it with any change to the tracks that clips give: cached tracks are keyed on it."""
 
 _MOST_STEPS_A_SECOND = 16

@@ -1,6 +1,6 @@
 """What the hand tracker finds."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -45,8 +45,3 @@ class Track:
     @property
     def seen(self) -> np.ndarray:
         return ~np.isnan(self.landmarks[:, 0, 0])
-
-    def flipped(self) -> "Track":
-        landmarks = self.landmarks.copy()
-        landmarks[..., 0] = self.frame_size[0] - landmarks[..., 0]
-        return replace(self, landmarks=landmarks)

@@ -1,5 +1,6 @@
 """Follows hands from frame to frame as a stream arrives. Unlike a clip's follower, it cannot look ahead."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, field
 
@@ -8,22 +9,27 @@ import numpy as np
 from gesture_models.vision.changes import Change, Glimpse
 from gesture_models.vision.geometry import palm_size
 from gesture_models.vision.hands import Hand
+from gesture_models.vision.inference import Palm
 from gesture_models.vision.lookout import Lookout
-from gesture_models.vision.movement import STILL_HAND_CHANGE, hand_shift
+from gesture_models.vision.movement import STILL_HAND_CHANGE, box_around, hand_shift
 from gesture_models.vision.regions import Region
 from gesture_models.vision.runs import is_in_view
 from gesture_models.vision.tracker import HandTracker
 
-_LEAST_PALM_SCORE = 0.3
+_LEAST_PALM_SCORE = 0.2
+_SURE_PALM_SCORE = 0.55
 _PRESENCE_TO_START = 0.88
 _PRESENCE_TO_CONTINUE = 0.7
 _LONGEST_CARRY_SECONDS = 0.2
-_LOOK_BACK_SECONDS = 0.35
+_LOOK_BACK_SECONDS = 0.7
 _REMEMBERED_SECONDS = 4
 _MOVING_CHANGE = 0.15
+_MOVE_PALMS = 0.12
+_SETTLING_SECONDS = 0.25
 # Noise and compression change a resting hand's pixels a little, and that can wait.
-_SLIGHT_CHANGE = 0.12
-_SLIGHT_CHANGE_WAIT_SECONDS = 0.3
+_SLIGHT_CHANGE = 0.1
+_SLIGHT_CHANGE_AT_REST = 0.22
+_SLIGHT_CHANGE_WAIT_SECONDS = 0.5
 
 
 @dataclass(eq=False)
@@ -35,15 +41,19 @@ class FollowedHand:
     read_in: Glimpse
     expected: np.ndarray
     """The latest reading, carried along with the pixels since."""
-    arrived_at: float | None
-    """When it moved into view, or None if it was found at rest."""
     seen_at: float
+    arrived_at: float = -math.inf
+    """When it moved into view. One that was there from the first frame arrives when it first stirs."""
     is_lost: bool = False
+    moved_at: float = -math.inf
+    is_precise: bool = False
+    """The latest reading is the full landmark network's, and not the quick one's."""
 
 
 @dataclass(frozen=True)
 class Sighting:
     landmarks: np.ndarray
+    size: float
     change: float
     """The share of the pixels under the hand that changed in this step."""
 
@@ -65,6 +75,7 @@ class LiveTracker:
         self._followed: list[FollowedHand] = []
         self._lookout = Lookout()
         self._recent: deque[tuple[Change, Step]] = deque()
+        self._changed_at: np.ndarray = np.zeros((0, 0))
 
     def step(self, change: Change) -> Step:
         glimpse = change.glimpse
@@ -77,12 +88,14 @@ class LiveTracker:
         ]
         if change.is_cut:
             self._recent.clear()
+            self._changed_at = np.full(change.mask.shape, -math.inf)
+        self._changed_at[change.mask] = step.time
         for one in self._followed:
             if not one.is_lost:
                 self._follow(one, change, step)
 
         hands = [sighting.landmarks for sighting in step.sightings.values()]
-        is_following = any(sighting.change > _MOVING_CHANGE for sighting in step.sightings.values())
+        is_following = any(step.time - one.moved_at < _SETTLING_SECONDS for one in step.sightings)
         is_full = is_following and len(hands) >= self.max_hands
         if not is_full and (view := self._lookout.view(change, hands, is_following)):
             self._search(view, change, step)
@@ -92,22 +105,37 @@ class LiveTracker:
             self._recent.popleft()
         return step
 
+    def read_precisely(self, one: FollowedHand, glimpse: Glimpse) -> Hand:
+        return self.networks.landmarker.read(glimpse.frame, Region.around_landmarks(one.hand.landmarks))
+
     def _follow(self, one: FollowedHand, change: Change, step: Step) -> None:
         glimpse = change.glimpse
         changed = glimpse.share_of(glimpse.changed(one.read_in), one.hand.landmarks)
-        is_recent = step.time - one.read_in.time < _SLIGHT_CHANGE_WAIT_SECONDS
-        if changed >= (_SLIGHT_CHANGE if is_recent else STILL_HAND_CHANGE):
+        least_change = STILL_HAND_CHANGE
+        if step.time - one.read_in.time < _SLIGHT_CHANGE_WAIT_SECONDS:
+            is_resting = step.time - one.moved_at > _SETTLING_SECONDS and one.arrived_at < step.time - 1
+            least_change = _SLIGHT_CHANGE_AT_REST if is_resting else _SLIGHT_CHANGE
+        if changed >= least_change:
             if not change.is_cut:
                 one.expected = _carried(one.expected, self._recent[-1][0].glimpse, glimpse)
             hand = self._read_again(glimpse, one.expected, step)
             if hand is None:
                 one.is_lost = change.is_cut or step.time - one.seen_at > _LONGEST_CARRY_SECONDS
                 return
-            one.hand, one.read_in = hand, glimpse
-            if change.is_cut:
-                one.arrived_at = step.time
+            if apart(one.hand.landmarks, hand.landmarks) > _MOVE_PALMS:
+                one.moved_at = step.time
+            one.hand, one.read_in, one.is_precise = hand, glimpse, False
+            if change.is_cut or one.arrived_at == -math.inf:
+                one.arrived_at = -math.inf if change.is_cut else step.time
+        elif not one.is_precise and one.read_in.time - one.moved_at < _SETTLING_SECONDS:
+            # This reading will stand for as long as the hand is held, so it is worth twice the time.
+            hand = self.read_precisely(one, glimpse)
+            one.is_precise, one.moved_at = hand.presence >= _PRESENCE_TO_CONTINUE, -math.inf
+            one.hand = hand if one.is_precise else one.hand
         one.expected, one.seen_at = one.hand.landmarks, step.time
-        step.sightings[one] = _sighting(one.hand, change)
+        last = self._recent[-1][1].sightings.get(one) if self._recent else None
+        is_as_before = last and last.landmarks is one.hand.landmarks and not last.change and not changed
+        step.sightings[one] = last if last and is_as_before else _sighting(one.hand, change)
 
     def _read_again(self, glimpse: Glimpse, expected: np.ndarray, step: Step) -> Hand | None:
         if not is_in_view(expected, glimpse.frame):
@@ -128,7 +156,13 @@ class LiveTracker:
     def _search(self, view: Region, change: Change, step: Step) -> None:
         glimpse = change.glimpse
         palms = self.networks.detector.detect(glimpse.frame, view, _LEAST_PALM_SCORE)
-        for palm in [palm for palm in palms if not _is_known(palm.center, palm.size, step)][: self.max_hands]:
+        palms = [palm for palm in palms if not _is_known(palm.center, palm.size, step)]
+        if step.sightings and len(change.blobs):
+            # The look is for what moves, and a cushion that resembles a palm would be read every time.
+            palms = [palm for palm in palms if glimpse.share_of(change.mask, _corners(palm)) > 0.05]
+        for palm in palms[:1] + [
+            palm for palm in palms[1 : self.max_hands] if palm.score >= _SURE_PALM_SCORE
+        ]:
             hand = self._read(glimpse, palm.region)
             middle, size = hand.landmarks.mean(axis=0), float(palm_size(hand.landmarks))
             if hand.presence >= _PRESENCE_TO_START and not _is_known(middle, 0.7 * size, step):
@@ -146,27 +180,20 @@ class LiveTracker:
         self._lookout.found_hand()
         unseen = [one for one in self._followed if one not in step.sightings]
         # A resting hand that the other arm hid for a moment has not arrived anew.
-        one = next((one for one in unseen if apart(one.hand.landmarks, hand.landmarks) < 0.5), None)
+        one = next((one for one in unseen if apart(one.hand.landmarks, hand.landmarks) < 0.6), None)
         if one is None or change.is_cut:
-            one = FollowedHand(hand, change.glimpse, hand.landmarks, None, step.time)
+            changed_at = self._changed_at[box_around(hand.landmarks, change.glimpse.scale)]
+            arrived_at = np.quantile(changed_at, 0.75, method="lower") if changed_at.size else step.time
+            one = FollowedHand(hand, change.glimpse, hand.landmarks, step.time, float(arrived_at))
+            one.moved_at = step.time
             self._followed.append(one)
         one.hand, one.read_in, one.expected = hand, change.glimpse, hand.landmarks
-        one.seen_at, one.is_lost = step.time, False
+        one.seen_at, one.is_lost, one.is_precise = step.time, False, False
         step.sightings[one] = sighting
         self._trace_back(one, change)
-        is_new = one not in unseen
-        if is_new and self._came_lately(one, change, sighting):
-            one.arrived_at = step.time
         for other in unseen:
             # It is the hand that was being carried along, found again.
             other.is_lost |= other is not one and apart(other.expected, hand.landmarks) < 2.5
-
-    def _came_lately(self, one: FollowedHand, change: Change, sighting: Sighting) -> bool:
-        if change.is_cut or sighting.change > _MOVING_CHANGE:
-            return True
-        earliest = self._recent[0][0]
-        changed = change.glimpse.share_of(change.glimpse.changed(earliest.glimpse), one.hand.landmarks)
-        return earliest.is_cut or changed > _MOVING_CHANGE
 
     def _trace_back(self, one: FollowedHand, change: Change) -> None:
         """The detector is run only now and then, so a hand has often been there for some frames."""
@@ -192,8 +219,14 @@ def _carried(landmarks: np.ndarray, start: Glimpse, end: Glimpse) -> np.ndarray:
     return landmarks + hand_shift((start.frame, end.frame), (start.gain_to(end), 1), landmarks)
 
 
+def _corners(palm: Palm) -> np.ndarray:
+    return palm.center + np.array([[-0.5], [0.5]]) * palm.size
+
+
 def _sighting(hand: Hand, change: Change) -> Sighting:
-    return Sighting(hand.landmarks, change.glimpse.share_of(change.mask, hand.landmarks))
+    return Sighting(
+        hand.landmarks, float(palm_size(hand.landmarks)), change.glimpse.share_of(change.mask, hand.landmarks)
+    )
 
 
 def _is_known(point: np.ndarray, reach: float, step: Step) -> bool:

@@ -68,8 +68,9 @@ def thumbnail(frame: np.ndarray) -> np.ndarray:
     scale = thumbnail_scale(frame)
     size = (max(round(width * scale), 1), max(round(height * scale), 1))
     if scale < 0.5:
-        # Area averaging is quick only at a whole ratio.
-        frame = cv2.resize(frame, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_LINEAR)
+        # Area averaging is quick only at a whole ratio. Any smoother first step would wake OpenCV's
+        # threads, whose spinning costs several times the work.
+        frame = cv2.resize(frame, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_NEAREST)
     return cv2.blur(cv2.resize(frame, size, interpolation=cv2.INTER_AREA), (3, 3))
 
 

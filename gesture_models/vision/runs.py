@@ -41,17 +41,18 @@ def is_in_view(landmarks: np.ndarray, frame: np.ndarray) -> bool:
     return bool(inside.all(axis=1).mean() > 0.25)
 
 
-def is_near(blobs: np.ndarray, hands: np.ndarray) -> np.ndarray:
+def is_near(blobs: np.ndarray, hands: np.ndarray, palm: float) -> np.ndarray:
     """Which of any array of blobs are within an arm's length of N x 21 x 2 hands."""
     distances = np.linalg.norm(blobs[..., None, X:XX] - hands[:, 9], axis=-1).min(axis=-1)
-    return distances < ARM_PALMS * palm_size(hands).mean()
+    return distances < ARM_PALMS * palm
 
 
 def track_of(runs: list[Run], times: np.ndarray, blobs: list[np.ndarray], frame: np.ndarray) -> Track:
     landmarks, read = _joined(runs, len(times))
     table = padded(blobs)
     if runs:
-        table[..., AREA] *= is_near(table, landmarks[~np.isnan(landmarks[:, 0, 0])])
+        hands = landmarks[~np.isnan(landmarks[:, 0, 0])]
+        table[..., AREA] *= is_near(table, hands, palm_size(hands).mean())
     return Track(times, landmarks, np.array(frame.shape[1::-1]), read, merged(table))
 
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from gesture_models.settings import Settings
 
-Reads = Literal["picture", "clip", "landmarks", "fingers", "fusion", "track"]
+Reads = Literal["picture", "clip", "landmarks", "fingers", "fusion", "track", "trail"]
 Channels = Literal["color", "gray", "depth", "confidence", "depth_confidence"]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Hsv = tuple[int, int, int]
@@ -34,7 +34,7 @@ class InputSpec(Settings):
 
     @property
     def reads_clips(self) -> bool:
-        return self.reads in ("clip", "track")
+        return self.reads in ("clip", "track", "trail")
 
     @property
     def reads_depth(self) -> bool:

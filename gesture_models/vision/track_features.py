@@ -1,4 +1,4 @@
-"""Turns a track of any rate and length into a fixed grid of steps by features."""
+"""The input of bundles that read a `track`. It must stay as it is, or their answers would change."""
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def track_features(track: Track) -> np.ndarray:
     leading_tips = (points[:, 8] + points[:, 12]) / (2 * size)
     place = np.column_stack([heel.real, heel.imag, leading_tips.real, leading_tips.imag, 3 * np.log(sizes)])
     reach = np.abs(hands[:, FINGERTIPS])
-    changing = np.column_stack([place, reach, _facing(hands)])
+    changing = np.column_stack([place, reach, palm_facing(hands)])
     speeds = changing - np.concatenate([changing[:1], changing[:-1]])
 
     blocks = [
@@ -45,7 +45,7 @@ def track_features(track: Track) -> np.ndarray:
         np.arcsinh(4 * speeds),
         2 * (reach - 1.3),
         2 * (reach[:, 1:3] - reach[:, 3:]),
-        *_pose(hands),
+        *coarse_pose(hands),
         np.tile(_overview(place, speeds[:, :5]), (steps, 1)),
     ]
     first = (_STEPS - steps) // 2
@@ -69,12 +69,12 @@ def _resampled(times: np.ndarray, landmarks: np.ndarray, new_times: np.ndarray) 
     return landmarks[before] + (position - before)[:, None, None] * (landmarks[after] - landmarks[before])
 
 
-def _pose(hands: np.ndarray) -> list[np.ndarray]:
+def coarse_pose(hands: np.ndarray) -> list[np.ndarray]:
     """A coarse account of shape and direction: a small, blurred hand does not support a finer one."""
     tips = hands[:, FINGERTIPS]
     directions = np.column_stack([hands[:, 9], hands[:, 5] - hands[:, 17], tips - hands[:, _FINGER_BASES]])
     gaps = np.abs(np.column_stack([tips[:, 1:] - tips[:, :-1], tips[:, 0] - hands[:, 10]]))
-    facing = _facing(hands)
+    facing = palm_facing(hands)
     thumb_out = np.abs(tips[:, 0] - hands[:, 17])
     bend = (
         np.abs(hands[:, 6] - hands[:, 5])
@@ -92,7 +92,7 @@ def _pose(hands: np.ndarray) -> list[np.ndarray]:
     ]
 
 
-def _facing(hands: np.ndarray) -> np.ndarray:
+def palm_facing(hands: np.ndarray) -> np.ndarray:
     """The palm's area in the picture: zero edge-on, and of opposite sign once the hand has turned over."""
     return (hands[:, 5].conj() * hands[:, 17]).imag
 

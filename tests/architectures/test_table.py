@@ -14,7 +14,8 @@ from gesture_models.training.export import to_onnx
 from gesture_models.training.fit import fit
 from gesture_models.training.settings import TrainingSettings
 from gesture_models.vision.features import hand_features
-from gesture_models.vision.track_features import track_features
+from gesture_models.vision.trail_features import trail_features
+from gesture_models.vision.trails import Trail
 
 LABELS = ["fist", "peace", "none"]
 SMALL_SIZES = {"leap_cnn": 56}
@@ -25,10 +26,10 @@ def small_inputs(name, count):
     if spec.reads_pixels:
         spec = spec.model_copy(update={"size": SMALL_SIZES.get(name, 22), "frames": 9})
         return rng.random((count, *spec.pixel_shape), np.float32)
-    if spec.reads != "track":
+    if spec.reads != "trail":
         return hand_features(rng.uniform(0, 200, (count, 21, 2)), spec)
     tracks = [track_with(np.arange(12) / 12, rng.uniform(0, 200, (12, 21, 2))) for _ in range(count)]
-    return np.stack([track_features(track) for track in tracks])
+    return trail_features(Trail.stacked([Trail.of(track).framed(ongoing=False) for track in tracks]))
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)

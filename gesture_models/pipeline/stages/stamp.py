@@ -18,7 +18,7 @@ CODE = {
     "validate": ("dataset", "templates"),
     "split": ("dataset", "templates"),
     "augment": ("dataset",),
-    "train": ("dataset", "vision", "architectures", "training"),
+    "train": ("dataset", "vision", "architectures", "training", "synthetic"),
     "evaluate": ("dataset", "vision", "runtime", "evaluation", "templates"),
     "register": ("registry", "evaluation", "templates"),
 }

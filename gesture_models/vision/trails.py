@@ -1,0 +1,86 @@
+"""A trail: a track at twelve steps a second, in palms, so that frame rate and distance drop out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gesture_models.vision.blobs import AREA, XY, X
+from gesture_models.vision.geometry import as_complex, palm_size
+from gesture_models.vision.hands import Track
+
+STEP_SECONDS = 1 / 12
+STEPS = 40
+CLOSING_STEPS = 4
+"""A clip that is over ends in this many empty steps, as a stream does once the hand has gone."""
+
+_LEAST_SQUARE_PALMS = 0.2
+
+
+@dataclass(frozen=True)
+class Trail:
+    """One trail, or with a further first axis on each field, a batch."""
+
+    points: np.ndarray
+    """Steps x 21 complex landmarks, which mean nothing at a step that is not `read`."""
+    read: np.ndarray
+    movement: np.ndarray
+    """A blob for each step."""
+
+    @classmethod
+    def of(cls, track: Track) -> "Trail":
+        """The track must have seen a hand."""
+        known = track.read if track.read.any() else track.seen
+        size = float(np.median(palm_size(track.landmarks[known])))
+        grid = np.arange(track.times[-1], track.times[0] - STEP_SECONDS / 2, -STEP_SECONDS)[::-1]
+        places = np.interp(grid, track.times[known], np.arange(known.sum()))
+        points = _between(as_complex(track.landmarks[known]), places) / size
+        nearest = track.times[known][places.round().astype(int)]
+        read = (np.abs(grid - nearest) <= 0.62 * STEP_SECONDS) & track.read.any()
+        movement = track.movement / size ** np.array([2, 1, 1, 2, 2, 2])
+        places = np.interp(grid, track.times, np.arange(len(track.times)))
+        return cls(points.astype(np.complex64), read, _blobs_between(movement, places).astype(np.float32))
+
+    @classmethod
+    def stacked(cls, trails: Sequence["Trail"]) -> "Trail":
+        return cls(*(np.stack(field) for field in zip(*(vars(one).values() for one in trails), strict=True)))
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The first and the last step at which anything is read or moves."""
+        steps = np.flatnonzero(self.read | (self.movement[:, AREA] > _LEAST_SQUARE_PALMS))
+        return (int(steps[0]), int(steps[-1])) if len(steps) else (0, len(self.read) - 1)
+
+    def framed(self, ongoing: bool) -> "Trail":
+        """`STEPS` long, with the end at the end. A longer trail is played faster."""
+        first, last = self.span
+        end, closing = (len(self.read) - 1, 0) if ongoing else (last, CLOSING_STEPS)
+        pace = max((end - first) / (STEPS - closing - 1), 1)
+        places = end + pace * np.arange(closing + 1 - STEPS, closing + 1)
+        return self.at(places, (places > first - 0.5) & (places < end + 0.5))
+
+    def at(self, places: np.ndarray, shown: np.ndarray) -> "Trail":
+        """At fractional steps. Beyond either end the hand stands still, and a step not `shown` is empty."""
+        inside = places.clip(0, len(self.read) - 1)
+        movement = _blobs_between(self.movement, inside)
+        movement[~shown | (np.abs(places - inside) > 0.5)] = 0
+        return Trail(_between(self.points, inside), self.read[inside.round().astype(int)] & shown, movement)
+
+    def flipped(self) -> "Trail":
+        movement = self.movement.copy()
+        movement[..., [X, XY]] *= -1
+        return Trail(-self.points.conj(), self.read, movement)
+
+
+def _between(rows: np.ndarray, places: np.ndarray) -> np.ndarray:
+    before, after = rows[places.astype(int)], rows[np.ceil(places).astype(int)]
+    return before + (places % 1).astype(np.float32)[:, None] * (after - before)
+
+
+def _blobs_between(blobs: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Weighted by area, because a step at which nothing moves has no place."""
+    weighted = blobs * blobs[:, :1]
+    weighted[:, AREA] = blobs[:, AREA]
+    mixed = _between(weighted, places)
+    mixed[:, X:] /= np.maximum(mixed[:, :1], 1e-9)
+    return mixed
