@@ -8,6 +8,8 @@ import numpy as np
 
 # Fingertips move most, so a region that ignores them is steady from one pose to the next.
 _STEADY_LANDMARKS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
+# For more, OpenCV wakes its threads, and their spinning afterwards costs five times the work itself.
+_MOST_PIXELS_A_CALL = 16_000
 # A little over 9/16, so that one row covers a widescreen picture.
 _HALF_TILE = 0.57
 
@@ -59,8 +61,11 @@ class Region:
         # OpenCV puts a pixel's centre, not its corner, at whole coordinates.
         offset = self.center - 0.5 - linear @ np.full(2, (dense - 1) / 2)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        matrix = np.column_stack([linear, offset])
-        cut = cv2.warpAffine(rgb, matrix, (dense, dense), flags=flags, borderMode=border)
+        cut = np.empty((dense, dense, *rgb.shape[2:]), rgb.dtype)
+        rows = max(_MOST_PIXELS_A_CALL // dense, 1)
+        for top in range(0, dense, rows):
+            strip, matrix = cut[top : top + rows], np.column_stack([linear, offset + top * linear[:, 1]])
+            cv2.warpAffine(rgb, matrix, strip.shape[1::-1], strip, flags=flags, borderMode=border)
         return cut if dense == size else cv2.resize(cut, (size, size), interpolation=cv2.INTER_AREA)
 
 
