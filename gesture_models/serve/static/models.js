@@ -47,8 +47,10 @@ function taskCard(name, task, results) {
   const { verdicts = [], reports = {} } = results ?? {};
   const testedOn = new Set(verdicts.filter((one) => one.metrics).map((one) => one.metrics.test.note));
   const absent = verdicts.length ? task.models.filter((model) => !verdicts.some((one) => one.model === model)) : [];
+  const overruled = verdicts.find((one) => one.outcome === "challenger" && one.reasons.length && one.version !== served?.version);
   const footnotes = [
     testedOn.size > 0 && `Validation data picks the model, and test data gates it. Tested on: ${[...testedOn].join("; ")}.`,
+    overruled && `To use the challenger in spite of its verdict, run: gestures promote ${name}/${overruled.version}`,
     absent.length > 0 && `Not in the last run: ${absent.join(", ")}.`,
   ];
   const unlearned = new Set(task?.recordings.map(({ label }) => label).filter((label) => !served?.labels.includes(label)));
