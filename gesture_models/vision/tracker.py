@@ -14,17 +14,19 @@ from gesture_models.vision.networks import LANDMARK_NETWORK, PALM_NETWORK, QUICK
 from gesture_models.vision.regions import Region, tiles, whole_picture
 from gesture_models.vision.specs import TrackerSpec
 
-TRACKER_VERSION = 6
+TRACKER_VERSION = 7
 """Raise it with any change to what `find` returns: cached results are keyed on it."""
 
 # The detector is let off lightly, because the landmark network is the better judge of what is a hand.
 _LEAST_PALM_SCORE = 0.3
 _SURE_PALM_SCORE = 0.6
-_LEAST_PRESENCE = 0.8
+_LEAST_PRESENCE = 0.85
 _LEAST_PRESENCE_ON_SECOND_LOOK = 0.9
-_HOPELESS_PRESENCE = 0.1
 _SURE_PRESENCE = 0.95
-_MOST_REREADS = 2
+_SETTLED_PRESENCE = 0.98
+_SETTLED_PRESENCE_ON_REREADING = 0.993
+_REREADS = ((0.1, 1, 0), (0.5, 1.1, -0.25))
+"""For each: the presence below which it is not worth it, and its zoom and turn."""
 
 # The detector misses a palm that fills its view, and a picture this small is most often a crop.
 _CROP_PIXELS = 160
@@ -110,12 +112,14 @@ class HandTracker:
             return
         if not is_crop:
             yield from within(rgb, [padded, *tiles(rgb)])
-        hints = [hint for hint in hints if not any(_covers(hand, hint.center) for hand in found)]
-        hints = sorted(hints, key=lambda palm: -palm.score)[:_CLOSE_UPS]
-        yield from within(rgb, [Region(h.center, _CLOSE_UP_PALMS * h.size, h.region.angle) for h in hints])
+        likeliest = _likeliest(hints, found)
+        yield from within(
+            rgb, [Region(h.center, _CLOSE_UP_PALMS * h.size, h.region.angle) for h in likeliest]
+        )
         if max(rgb.shape) >= _ROOM_PIXELS:
             # What is left is far away or in shadow, and most often both.
             yield from within(cv2.LUT(rgb, _BRIGHTER), tiles(rgb, _SMALL_TILE))
+            yield rgb, _likeliest(hints, found)
 
     def _add_hands(
         self, hands: list[Hand], rgb: np.ndarray, palms: list[Palm], least_presence: float
@@ -133,14 +137,18 @@ class HandTracker:
                 hands.append(hand)
 
     def _read(self, rgb: np.ndarray, region: Region) -> Hand:
-        """Reads again while a reading shows that its region framed the hand badly."""
+        """The surest of up to three readings. One that drops a finger is seldom the surest."""
         hand = self.landmarker.read(rgb, region)
-        for _ in range(_MOST_REREADS):
-            better = Region.around_landmarks(hand.landmarks)
-            is_settled = hand.presence >= _SURE_PRESENCE and better.is_close_to(region)
-            if is_settled or hand.presence < _HOPELESS_PRESENCE:
+        if hand.presence >= _SETTLED_PRESENCE and _framed_well(hand, region):
+            return hand
+        for hopeless, zoom, turn in _REREADS:
+            if hand.presence < hopeless:
                 break
-            hand, region = self.landmarker.read(rgb, better), better
+            around = Region.around_landmarks(hand.landmarks)
+            again = self.landmarker.read(rgb, Region(around.center, zoom * around.side, around.angle + turn))
+            if again.presence >= _SETTLED_PRESENCE_ON_REREADING:
+                return again
+            hand = max(hand, again, key=lambda reading: reading.presence)
         return hand
 
     def _read_as_crop(self, rgb: np.ndarray) -> list[Hand]:
@@ -154,8 +162,24 @@ class HandTracker:
 
 
 def _ends_search(hands: list[Hand], rgb: np.ndarray) -> bool:
-    """A hand that hangs down is most likely the idle one, so the gesturing hand is still to be found."""
-    return any(not _hangs(hand) or _fills(hand, rgb) for hand in hands)
+    """A hand that hangs down is most likely the idle one, and a doubtful one may be a head."""
+    is_clear = (hand.presence >= _LEAST_PRESENCE_ON_SECOND_LOOK and not _hangs(hand) for hand in hands)
+    return any(is_clear) or any(_fills(hand, rgb) for hand in hands)
+
+
+def _likeliest(hints: list[Palm], found: list[Hand]) -> list[Palm]:
+    unexplained = (hint for hint in hints if not any(_covers(hand, hint.center) for hand in found))
+    return sorted(unexplained, key=lambda palm: -palm.score)[:_CLOSE_UPS]
+
+
+def _framed_well(hand: Hand, region: Region) -> bool:
+    """A region that is too tight cuts off a finger, while one a little off centre does no harm."""
+    wanted = Region.around_landmarks(hand.landmarks)
+    return bool(
+        np.linalg.norm(wanted.center - region.center) < 0.16 * wanted.side
+        and 0.82 < region.side / wanted.side < 1.35
+        and math.cos(wanted.angle - region.angle) > 0.93
+    )
 
 
 def _is_plain(rgb: np.ndarray) -> bool:
