@@ -163,7 +163,8 @@ def record(
 ) -> None:
     """Record stills or clips of LABEL, which may be new. Prints each file that it keeps."""
     from gesture_models.pipeline import takes
-    from gesture_models.pipeline.recorder import ENOUGH_SAMPLES, Recorder
+    from gesture_models.pipeline.recorder import Recorder
+    from gesture_models.pipeline.recording_advice import ENOUGH_SAMPLES
     from gesture_models.sources.recorded import NoHandError, checked_text
     from gesture_models.vision.feeds import camera_feed, video_feed
     from gesture_models.vision.media import read_media

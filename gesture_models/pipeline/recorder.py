@@ -1,8 +1,6 @@
 """Keeping a workspace's recordings, and params.yaml in step with them."""
 
-import math
 import threading
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,21 +9,26 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from gesture_models.dataset.manifest import read_manifest, usable
 from gesture_models.errors import GestureError
 from gesture_models.files import write_atomically
 from gesture_models.labels import NONE, plain
 from gesture_models.pipeline.params_draft import ParamsDraft
 from gesture_models.pipeline.project import Project
+from gesture_models.pipeline.recording_advice import advise
 from gesture_models.sources import recorded
-from gesture_models.sources.recorded import Advice, NoHandError, NotRecordedError, RecordedTask, Recording
+from gesture_models.sources.recorded import (
+    NoHandError,
+    NotRecordedError,
+    RecordedTask,
+    Recording,
+    source_name,
+)
 from gesture_models.vision.encoding import jpeg, write_video
 from gesture_models.vision.media import Media
 from gesture_models.vision.networks import hand_networks
 from gesture_models.vision.tracker import HandTracker
 from gesture_models.workspace import Workspace
 
-ENOUGH_SAMPLES = 20
 JPEG_QUALITY = 95
 LONGEST_CLIP_SECONDS = 15
 
@@ -39,11 +42,13 @@ class Recorder:
         self._tracker: HandTracker | None = None
 
     def tasks(self) -> list[RecordedTask]:
-        project = Project.of(self.workspace)
-        return [self._describe(project, task) for task in project.params.tasks]
+        with self._locked():
+            project = Project.of(self.workspace)
+            return [self._describe(project, task) for task in project.params.tasks]
 
     def task(self, task: str) -> RecordedTask:
-        return self._describe(self._project(task), task)
+        with self._locked():
+            return self._describe(self._project(task), task)
 
     def add(self, task: str, label: str, person: str, media: Media, mirrored: bool) -> Recording:
         """Keeps the frames as the camera gave them: the source's `mirrored` says how to read them."""
@@ -90,7 +95,7 @@ class Recorder:
         return self.workspace.home / "data/trash"
 
     def _folder(self, task: str, mirrored: bool) -> Path:
-        return self._raw / _source_name(task, mirrored)
+        return self._raw / source_name(task, mirrored)
 
     def _locked(self) -> FileLock:
         return FileLock(self.workspace.root / ".dvc/tmp/recordings.lock")
@@ -114,12 +119,12 @@ class Recorder:
         recordings.sort(key=lambda recording: recording.id)
         models = list(project.params.models_of(task))
         return RecordedTask(
-            task, settings.input, settings.labels, models, recordings, _advice(project, task, recordings)
+            task, settings.input, settings.labels, models, recordings, advise(project, task, recordings)
         )
 
     def _require_hand(self, project: Project, task: str, mirrored: bool, rgb: np.ndarray) -> None:
         params = project.params
-        source = params.sources.get(_source_name(task, mirrored))
+        source = params.sources.get(source_name(task, mirrored))
         if not (source.tracks_hands if source else _tracks_hands(project, task)):
             return
         with self._tracking:
@@ -131,7 +136,7 @@ class Recorder:
     @contextmanager
     def _registering(self, project: Project, task: str, label: str, mirrored: bool) -> Iterator[None]:
         """Checks the edit of params.yaml before the caller's file is written, and saves it afterwards."""
-        name, entry = _source_name(task, mirrored), _entry(project, task, mirrored)
+        name, entry = source_name(task, mirrored), _entry(project, task, mirrored)
         source, folder = project.params.sources.get(name), recorded.folder_name(label)
         for key in ("kind", "path", "task", "pattern", "mirrored"):
             if source and getattr(source, key) != entry[key]:
@@ -156,7 +161,7 @@ class Recorder:
 
     def _unregister(self, task: str, mirrored: bool) -> None:
         """An empty source would stop the next run. One with the user's own settings is theirs to remove."""
-        draft, name = ParamsDraft(self.workspace), _source_name(task, mirrored)
+        draft, name = ParamsDraft(self.workspace), source_name(task, mirrored)
         stated = dict(draft.document["sources"].get(name, {}))
         own_labels = {
             folder: label
@@ -170,14 +175,10 @@ class Recorder:
                 write_atomically(self.workspace.params, draft.checked()[0])
 
 
-def _source_name(task: str, mirrored: bool) -> str:
-    return f"{'mirrored' if mirrored else 'recorded'}_{task}"
-
-
 def _files(place: Path, task: str) -> Iterator[tuple[Path, bool]]:
     for folder in place.glob("*"):
         for mirrored in (False, True):
-            if folder.name == _source_name(task, mirrored):
+            if folder.name == source_name(task, mirrored):
                 yield from ((file, mirrored) for file in recorded.recorded_files(folder))
 
 
@@ -188,7 +189,7 @@ def _tracks_hands(project: Project, task: str) -> bool:
 def _entry(project: Project, task: str, mirrored: bool) -> dict[str, Any]:
     return {
         "kind": "folder",
-        "path": f"data/raw/{_source_name(task, mirrored)}",
+        "path": f"data/raw/{source_name(task, mirrored)}",
         "task": task,
         "pattern": recorded.PATTERN,
         "mirrored": mirrored,
@@ -229,31 +230,3 @@ def _move(file: Path, origin: Path, destination: Path) -> None:
     with suppress(OSError):
         for folder in relative.parents[:-1]:
             (origin / folder).rmdir()
-
-
-def _advice(project: Project, task: str, recordings: list[Recording]) -> list[Advice]:
-    """What each gesture that only the recordings show still needs."""
-    settings, validated = project.params.tasks[task], project.workspace.validated(task)
-    shown_elsewhere: set[str] = set()
-    if recordings and validated.exists():
-        rows = usable(read_manifest(validated))
-        own = [_source_name(task, mirrored) for mirrored in (False, True)]
-        shown_elsewhere = set(rows["label"][~rows["source"].isin(own)])
-    split = settings.split
-    fewest = math.ceil(
-        max(
-            split.min_train_per_label / (1 - split.val - split.test),
-            split.min_held_out_per_label / min(split.val, split.test),
-        )
-    )
-    advice = []
-    for label, count in Counter(recording.label for recording in recordings).items():
-        if label in shown_elsewhere or count >= max(fewest, ENOUGH_SAMPLES):
-            continue
-        text = (
-            f"Retraining would stop: record at least {fewest - count} more, or delete them."
-            if count < fewest
-            else f"That can train, but {ENOUGH_SAMPLES} {settings.input} work better."
-        )
-        advice.append(Advice(label, f"Only {count} recorded of “{label}”. {text}", count < fewest))
-    return advice

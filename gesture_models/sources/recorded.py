@@ -33,7 +33,6 @@ class Recording:
 
 @dataclass(frozen=True)
 class Advice:
-    label: str
     text: str
     blocks_retraining: bool
 
@@ -52,6 +51,10 @@ def new_id() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
 
 
+def source_name(task: str, mirrored: bool) -> str:
+    return f"{'mirrored' if mirrored else 'recorded'}_{task}"
+
+
 def recorded_files(folder: Path) -> list[Path]:
     return [file for file in folder.glob("*/*/*") if re.fullmatch(ID_PATTERN, file.stem)]
 
@@ -64,7 +67,8 @@ def checked_text(text: str, what: str) -> str:
     text = " ".join(text.split())
     if not text:
         raise GestureError(f"The {what} is empty")
-    if not text.isprintable():
+    # Persian words and some emoji need these two joiners.
+    if not re.sub("[\u200c\u200d]", "", text).isprintable():
         raise GestureError(f"The {what} {text!r} holds a character that cannot be shown")
     if len(text) > MOST_CHARACTERS or len(folder_name(text).encode()) > _MOST_FOLDER_BYTES:
         raise GestureError(f"The {what} {text[:30]!r}... is too long")

@@ -132,6 +132,15 @@ def test_deleting_the_last_recording_removes_its_source_and_can_be_undone(record
     assert "CC0-1.0" in params.read_text()
 
 
+def test_a_frozen_picture_is_pointed_out_before_it_stops_a_run(recorder):
+    for _ in range(12):
+        recorder.add("pose", "horns", "p1", STILL, False)
+    first = recorder.task("pose").advice[0]
+    assert first.blocks_retraining and "11 of 12 recordings are exact copies" in first.text
+    recorder.add("pose", "horns", "p1", from_arrays(FRAMES[9]), False)
+    assert not any(one.blocks_retraining for one in recorder.task("pose").advice)
+
+
 def record(*arguments):
     return CliRunner().invoke(main, ["record", *map(str, arguments), "--person", "p1"])
 
