@@ -1,0 +1,49 @@
+"""A workspace that a release left, with two versions in its registry, goes on working.
+
+The archive leaves out the hand networks, which are put back here, and the wheel and plots of each run.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import trees
+from workspaces import LABELS, run
+
+from gesture_models import Recognizer
+from gesture_models.files import read_json
+from gesture_models.runtime.replay import ANSWERS_FILE
+from gesture_models.vision.networks import hand_networks
+
+ARCHIVES = sorted(Path(__file__).parent.glob("*/workspace.tar.xz"))
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.parent.name)
+def root(request, tmp_path, monkeypatch):
+    shutil.unpack_archive(request.param, tmp_path, filter="data")
+    for spec in list(tmp_path.rglob("bundle.json")):
+        shutil.copytree(hand_networks(), spec.parent / "hand_networks", dirs_exist_ok=True)
+    run(tmp_path, "git", "init", "--quiet")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_the_tracker_reads_the_probes_exactly_as_it_did(root):
+    """A model that is unsure of them would otherwise fail its replay, and could never be rolled back to."""
+    probes = next(root.rglob("probes"))
+    for name, recorded in read_json(probes / ANSWERS_FILE).items():
+        assert Recognizer.load("pose").predict(probes / name).scores == pytest.approx(recorded, abs=1e-3)
+
+
+def test_its_registry_can_be_steered_and_its_pipeline_run_on(root):
+    assert "version 1 is the champion" in run(root, "gestures", "rollback", "pose").stdout
+    assert json.loads(run(root, "gestures", "provenance", "pose/2").stdout)["verdicts"]
+
+    before = pd.read_parquet("data/ledgers/pose.parquet")
+    trees.keypoints(root / "data/raw/hands/second.csv", LABELS, ["q1", "q2", "q3"])
+    run(root, "dvc", "repro")
+    after = pd.read_parquet("data/ledgers/pose.parquet")
+    assert len(after) > len(before) == len(before.merge(after))
+    assert read_json(root / "reports/verdicts/pose.json")["verdicts"][0]["contest"]["overall"]["samples"]
