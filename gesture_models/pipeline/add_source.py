@@ -166,7 +166,7 @@ def _edited(
 def _first_models(clips: bool, tracked: bool, has_pixels: bool) -> dict[str, dict[str, Any]]:
     models: dict[str, dict[str, Any]] = {}
     if tracked:
-        models["track_net" if clips else "landmark_mlp"] = {"training": {"epochs": 60}}
+        models["track_net" if clips else "hand_fusion"] = {"training": {"epochs": 60}}
     if has_pixels and clips:
         models["motion_net"] = {}
     elif has_pixels:
