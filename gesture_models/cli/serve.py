@@ -197,7 +197,11 @@ def record(
     if not kept:
         cause = f"no hand was found in any of {missed} stills" if missed else "it is too short"
         raise GestureError(f"Nothing was recorded from {video or 'the camera'}: {cause}")
-    say(f"Kept {kept} {form}" + f", and passed over {missed} with no hand" * bool(missed) + ".")
+    say(
+        f"Kept {kept} {form[:-1] if kept == 1 else form}"
+        + f", and passed over {missed} with no hand" * bool(missed)
+        + "."
+    )
     advice = recorder.task(task).advice
     for one in advice:
         say(printable(one.text))
