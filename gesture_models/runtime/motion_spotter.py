@@ -18,8 +18,10 @@ from gesture_models.vision.media import CLIP_SIDE, KEPT_FPS, Media, shrink
 _SECONDS_BETWEEN_ANSWERS = 0.155
 _SECONDS_BETWEEN_LIKELY_ANSWERS = 0.075
 _SURE_SCORE = 0.85
-_SURE_SECONDS = 0.12
-_FINAL_SCORE = 0.6
+_SURE_SECONDS = 0.6
+_CERTAIN_SCORE = 0.995
+_CERTAIN_SECONDS = 0.12
+_FINAL_SCORE = 0.7
 _SCORE_WHILE_RECOVERING = 0.96
 _RECOVERY_SECONDS = 1.6
 
@@ -57,7 +59,9 @@ class MotionSpotter:
     def spot(self, model: Model, moment: Moment) -> Spotted:
         if model is not self._model:
             self._model, self._answers, self._sure = model, [], None
-        fired = self.finish(model) if moment.change.is_cut else []
+        fired = []
+        if moment.change.is_cut:
+            fired, self._episode = self.finish(model), Episode()
         self._remember(model, moment)
         episode, time = self._episode, moment.step.time
         if episode.stirred_at is None:
@@ -126,12 +130,14 @@ class MotionSpotter:
         return _SCORE_WHILE_RECOVERING if is_recovering else usual
 
     def _has_been_sure(self, best: Answer, time: float) -> bool:
+        """The less sure the model is, the longer it waits to see how the movement goes on."""
         if best.label == NONE or best.score < self._least_score(_SURE_SCORE):
             self._sure = None
             return False
         if self._sure is None or self._sure[0] != best.label:
             self._sure = best.label, time
-        return time - self._sure[1] >= _SURE_SECONDS
+        wait = np.interp(best.score, (_SURE_SCORE, _CERTAIN_SCORE), (_SURE_SECONDS, _CERTAIN_SECONDS))
+        return bool(time - self._sure[1] >= wait)
 
     def _fire(self, answer: Answer) -> list[Answer]:
         """Uses the episode up, even when it is only the last gesture still held, or its way back."""
@@ -150,7 +156,7 @@ class MotionSpotter:
     def _start_afresh(self) -> None:
         self._episode.end()
         self._frames.clear()
-        self._sure = self._track = None
+        self._answers, self._sure, self._track = [], None, None
 
 
 def _has_moved_on(one: FollowedHand, then: np.ndarray) -> bool:

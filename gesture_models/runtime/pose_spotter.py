@@ -22,8 +22,9 @@ _LEAST_SCORE = 0.6
 
 _LEAST_PRESENCE = 0.5
 # The more a moving hand's shape has changed, the sooner the model is asked again.
-_NEW_SHAPE_PALMS = (0.02, 0.07, 0.15)
+_NEW_SHAPE_PALMS = (0.06, 0.12, 0.22)
 _READ_AFTER_SECONDS = (1.5, 0.4, 0.12)
+_READ_ON_THE_MOVE_SECONDS = 0.3
 _NEW_PICTURE_SHARE = 0.002
 
 
@@ -131,6 +132,8 @@ class PoseSpotter:
 def _is_stale(last: _Reading, one: FollowedHand, time: float) -> bool:
     if one.hand is last.tracked:
         return False
+    if one.moved_at == time:
+        return time - last.time >= _READ_ON_THE_MOVE_SECONDS
     before, now = last.tracked.landmarks, one.hand.landmarks
     change = apart(before - before.mean(axis=0), now - now.mean(axis=0))
     return one.is_precise or time - last.time >= float(

@@ -12,7 +12,7 @@ Span = float | tuple[float, float]
 """A value, or the range to draw one from."""
 
 _FOREARM = 2.7
-_TELLING_HOLD_SECONDS = 0.55
+_TELLING_HOLD_SECONDS = 0.65
 
 
 @dataclass(frozen=True)

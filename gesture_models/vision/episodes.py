@@ -19,6 +19,7 @@ _LEAST_SHARE = 0.001
 _LEAST_SQUARE_PALMS = 0.5
 _ARM_SQUARE_PALMS = 3
 _STILL_PALMS_A_SECOND = 1.2
+_SCALE_HOLDS_SECONDS = 60
 _JUMP_SECONDS = 0.05
 _STIR_PALMS = 0.3
 _LEAST_TRAVEL_PALMS = 0.6
@@ -31,6 +32,7 @@ class Episode:
         self.stirred_at: float | None = None
         """When something last moved, or None if nothing has."""
         self._anchors: dict[FollowedHand, np.ndarray] = {}
+        self._last_hand: tuple[float, np.ndarray] | None = None
 
     def add(self, step: Step, frame: np.ndarray) -> None:
         if self._stirs(step, frame):
@@ -40,20 +42,24 @@ class Episode:
             for one in step.sightings:
                 one.arrived_at = -np.inf
         self.steps.append(step)
+        if step.sightings:
+            self._last_hand = step.time, next(iter(step.sightings.values())).landmarks
+        elif self._last_hand and step.time - self._last_hand[0] > _SCALE_HOLDS_SECONDS:
+            self._last_hand = None
         kept = _LEAD_IN_SECONDS if self.stirred_at is None else LONGEST_SECONDS
         while step.time - self.steps[0].time > kept:
             self.steps.popleft()
 
     @property
     def has_hand(self) -> bool:
-        return any(step.sightings for step in self.steps)
+        return self._last_hand is not None
 
     def end(self) -> None:
         self.steps.clear()
         self.stirred_at = None
 
     def track(self, frame: np.ndarray) -> Track:
-        """A hand that only rests gives the scale, and is not `read`: the other may be too blurred to find."""
+        """A hand that rests, or was seen earlier, is not `read`. It gives the scale for one too blurred to find."""
         steps = list(self.steps)
         runs: dict[FollowedHand, Run] = {}
         for index, step in enumerate(steps):
@@ -62,7 +68,8 @@ class Episode:
         for one, run in runs.items():
             _weigh(run, one, steps)
         times = np.array([step.time for step in steps]) - steps[0].time
-        track = track_of(list(runs.values()), times, [step.blobs for step in steps], frame)
+        remembered = [Run({0: self._last_hand[1]})] if self._last_hand else []
+        track = track_of(list(runs.values()) or remembered, times, [step.blobs for step in steps], frame)
         if any(run.activity for run in runs.values()):
             return track
         return replace(track, read=np.zeros_like(track.read))

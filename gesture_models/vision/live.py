@@ -18,12 +18,16 @@ from gesture_models.vision.tracker import HandTracker
 
 _LEAST_PALM_SCORE = 0.2
 _SURE_PALM_SCORE = 0.55
+_NEAR_SHARE = 0.25
+_HOPELESS_PRESENCE = 0.1
+_SURE_PRESENCE = 0.93
 _PRESENCE_TO_START = 0.88
 _PRESENCE_TO_CONTINUE = 0.7
-_LONGEST_CARRY_SECONDS = 0.2
+_LONGEST_CARRY_SECONDS = 0.15
 _LOOK_BACK_SECONDS = 0.7
 _REMEMBERED_SECONDS = 4
 _MOVING_CHANGE = 0.15
+_AT_REST_SECONDS = 0.1
 _MOVE_PALMS = 0.12
 _SETTLING_SECONDS = 0.25
 # Noise and compression change a resting hand's pixels a little, and that can wait.
@@ -48,6 +52,11 @@ class FollowedHand:
     moved_at: float = -math.inf
     is_precise: bool = False
     """The latest reading is the full landmark network's, and not the quick one's."""
+
+    def has_settled(self, time: float) -> bool:
+        """Whether it has just come to rest, with only a quick reading."""
+        was_moving = self.read_in.time - self.moved_at < _SETTLING_SECONDS
+        return was_moving and not self.is_precise and time - self.read_in.time >= _AT_REST_SECONDS
 
 
 @dataclass(frozen=True)
@@ -127,7 +136,7 @@ class LiveTracker:
             one.hand, one.read_in, one.is_precise = hand, glimpse, False
             if change.is_cut or one.arrived_at == -math.inf:
                 one.arrived_at = -math.inf if change.is_cut else step.time
-        elif not one.is_precise and one.read_in.time - one.moved_at < _SETTLING_SECONDS:
+        elif one.has_settled(step.time):
             # This reading will stand for as long as the hand is held, so it is worth twice the time.
             hand = self.read_precisely(one, glimpse)
             one.is_precise, one.moved_at = hand.presence >= _PRESENCE_TO_CONTINUE, -math.inf
@@ -146,10 +155,15 @@ class LiveTracker:
         return hand if is_same and not _is_known(hand.landmarks.mean(axis=0), 0.7 * size, step) else None
 
     def _read(self, glimpse: Glimpse, region: Region) -> Hand:
-        """Reads a second time if the first reading is unsure, and shows that the hand was framed badly."""
+        """Reads a second time if the first reading is unsure."""
         hand = self.networks.quick_landmarker.read(glimpse.frame, region)
-        better = Region.around_landmarks(hand.landmarks)
-        if 0.25 < hand.presence < _PRESENCE_TO_START and not better.is_close_to(region):
+        if not _HOPELESS_PRESENCE < hand.presence < _SURE_PRESENCE:
+            return hand
+        better = Region.around_landmarks(hand.landmarks) if hand.presence > 0.3 else region
+        # The full network does better on a hand that turns edge-on, but no better on a distant blur.
+        if region.side > _NEAR_SHARE * min(glimpse.frame.shape[:2]):
+            return self.networks.landmarker.read(glimpse.frame, better)
+        if hand.presence < _PRESENCE_TO_START and not better.is_close_to(region):
             return self.networks.quick_landmarker.read(glimpse.frame, better)
         return hand
 

@@ -10,16 +10,14 @@ from gesture_models.vision.movement import box_around
 from gesture_models.vision.regions import Region, tiles, whole_picture
 
 # A gesture gets a burst of looks. Someone who walks about soon uses that up, and gets a trickle.
-_BURST = 7
-_LOOKS_A_BUSY_SECOND = 1.3
+_BURST = 8
+_LOOKS_A_BUSY_SECOND = 1.2
 _LOOKS_A_QUIET_SECOND = 4
-_SECONDS_BETWEEN_LOOKS = 0.1
-_PRICE_OF_SURVEY = 0.5
-_SLOWING_SECONDS = 0.3
-_SLOWING_SHARE = 0.8
+_SECONDS_BETWEEN_LOOKS = 0.11
+_SECONDS_BETWEEN_LOOKS_FOR_SECOND_HAND = 0.3
 _SECONDS_BETWEEN_SPARE_LOOKS = 0.8
-_SETTLING_SECONDS = 0.05
-_LEAST_SHARE = 0.0012
+_GESTURE_SECONDS = 0.12
+_LEAST_SHARE = 0.0015
 _LIMB_SHARE = 0.003
 _LEAST_VIEW = 0.24
 _LEAST_VIEW_PIXELS = 112
@@ -29,56 +27,58 @@ _TILED_PIXELS = 192
 
 
 class Lookout:
+    """Looks at what moves, and takes a survey of what has changed once it stops."""
+
     def __init__(self) -> None:
         self._looks_left = float(_BURST)
-        self._time = self._looked_at = self._moved_at = self._surveyed_at = -np.inf
+        self._time = self._looked_at = -np.inf
+        self._busy_seconds = 0.0
+        """Since the last survey."""
         self._surveyed: Glimpse | None = None
         self._survey: deque[Region] = deque()
-        self._misses = 0
-        self._recent_areas: deque[tuple[float, float]] = deque()
+        self._misses = self._idle_surveys = 0
 
     def view(self, change: Change, hands: list[np.ndarray], is_following: bool) -> Region | None:
         """Where to look in this frame, if anywhere. `is_following` says that one of the `hands` is moving."""
-        glimpse, time = change.glimpse, change.glimpse.time
+        glimpse = change.glimpse
         blobs = _large(change.blobs, glimpse, _LIMB_SHARE)
-        is_busy = len(blobs) > 0
-        rate = _LOOKS_A_BUSY_SECOND if is_busy else _LOOKS_A_QUIET_SECOND
-        self._looks_left, self._time = min(self._looks_left + (time - self._time) * rate, _BURST), time
-        if is_busy:
-            self._moved_at = time
-        self._recent_areas.append((time, float(blobs[:, AREA].sum())))
-        while time - self._recent_areas[0][0] > _SLOWING_SECONDS:
-            self._recent_areas.popleft()
+        elapsed, self._time = glimpse.time - self._time, glimpse.time
+        rate = _LOOKS_A_BUSY_SECOND if len(blobs) else _LOOKS_A_QUIET_SECOND
+        self._looks_left = min(self._looks_left + elapsed * rate, _BURST)
         if change.is_cut:
             self._surveyed, self._survey = glimpse, deque(_views_of_new_scene(glimpse.frame))
-        if self._looks_left < 1 or not (change.is_cut or self._is_due(blobs, hands, is_following)):
+            self._busy_seconds = self._misses = self._idle_surveys = 0
+        elif len(blobs):
+            self._busy_seconds += elapsed
+        is_due = change.is_cut or self._time - self._looked_at >= self._wait(blobs, hands, is_following)
+        if not is_due or (len(blobs) and self._looks_left < 1):
             return None
-        if is_busy:
+        if len(blobs):
             view = self._view_of_movement(change, hands, blobs, is_following)
+            self._looks_left -= view is not None
         else:
-            if time - self._moved_at >= _SETTLING_SECONDS and not self._survey:
+            if not self._survey and self._looks_left >= 1:
                 self._plan_survey(glimpse, hands)
             view = self._survey.popleft() if self._survey else None
         if view:
-            self._looks_left -= 1 if is_busy else _PRICE_OF_SURVEY
-            self._looked_at = time
+            self._looked_at = self._time
             self._misses += 1
         return view
 
     def found_hand(self) -> None:
         self._looks_left += 1
-        self._misses = 0
+        self._misses = self._idle_surveys = 0
         self._survey.clear()
 
-    def _is_due(self, blobs: np.ndarray, hands: list[np.ndarray], is_following: bool) -> bool:
-        if is_following or not (len(blobs) or self._survey or self._moved_at > self._surveyed_at):
-            wait = _SECONDS_BETWEEN_SPARE_LOOKS
-        else:
-            # A hand is sharp only where it slows, and then fewer pixels change.
-            areas = [area for _, area in self._recent_areas]
-            is_slowing = areas[-1] <= _SLOWING_SHARE * max(areas)
-            wait = _SECONDS_BETWEEN_LOOKS * (1 if is_slowing else 2.2) * (2 if hands and len(blobs) else 1)
-        return self._time - self._looked_at >= wait
+    def _wait(self, blobs: np.ndarray, hands: list[np.ndarray], is_following: bool) -> float:
+        if is_following:
+            return _SECONDS_BETWEEN_SPARE_LOOKS
+        if len(blobs) and hands:
+            return _SECONDS_BETWEEN_LOOKS_FOR_SECOND_HAND
+        if len(blobs) or self._survey or self._busy_seconds >= _GESTURE_SECONDS:
+            return _SECONDS_BETWEEN_LOOKS
+        # Light that drifts changes the picture again and again, with never a hand in it.
+        return _SECONDS_BETWEEN_SPARE_LOOKS * min(1 + self._idle_surveys, 3)
 
     def _view_of_movement(
         self, change: Change, hands: list[np.ndarray], blobs: np.ndarray, is_following: bool
@@ -96,14 +96,18 @@ class Lookout:
         return views[int(self._misses % (4 if is_distant else 2) == 1)]
 
     def _plan_survey(self, glimpse: Glimpse, hands: list[np.ndarray]) -> None:
-        """Once all is still, whatever differs from the last survey may be a hand, however slowly it came."""
+        """Whatever differs from the last survey may be a hand, however slowly it came."""
         assert self._surveyed
-        self._surveyed_at = glimpse.time
         blobs = _unexplained(glimpse.changed(self._surveyed), glimpse, hands)
+        follows_gesture, self._busy_seconds = self._busy_seconds >= _GESTURE_SECONDS, 0
         if len(blobs):
-            self._surveyed = glimpse
             blob = blobs[0] if blobs[0, AREA] > blobs[1:, AREA].sum() else merged(blobs)
-            self._survey.extend(_views_of(blob, glimpse.frame)[: 1 if len(hands) else None])
+            views = _views_of(blob, glimpse.frame)
+            self._survey.extend(
+                views[: int(self._looks_left)] if follows_gesture and not hands else views[:1]
+            )
+            self._looks_left -= len(self._survey)
+            self._surveyed, self._idle_surveys = glimpse, self._idle_surveys + 1
 
 
 def _views_of_new_scene(frame: np.ndarray) -> list[Region]:
