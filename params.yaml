@@ -5,7 +5,7 @@ tasks:
   pose:
     input: stills
     labels: [call, fist, four, mute, ok, open_palm, peace, peace_inverted, point_up, rock, stop, stop_inverted, three, three2, thumbs_down, thumbs_up, two_up, two_up_inverted, none]
-    commands: {thumbs_up: volume_up, thumbs_down: volume_down, stop: pause}
+    commands: {thumbs_up: volume_up, thumbs_down: volume_down, stop: pause} # fist: "key:space" for `watch --keys`
     split: {val: 0.15, test: 0.15, seed: 0}
     # Each is a limit, and 0 turns it off. `rotate` is in degrees. See reports/pose/augmentation.jpg.
     augment: {mirror: true, rotate: 15, crop: 0.1, zoom: 0.1, distort: 0.1, light: 0.25, seed: 0}

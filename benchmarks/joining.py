@@ -1,7 +1,7 @@
 """Long streams joined from labelled clips and idle stretches, and the scoring of their events."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -19,8 +19,8 @@ class Joining:
     """`frozen` holds each clip's first and last frame. `blank` cuts to a grey picture between clips."""
     idle_seconds: tuple[float, float]
     fps: float
-    size: tuple[int, int]
-    """Clips are letterboxed to this."""
+    size: tuple[int, int] | None = None
+    """Clips are letterboxed to this, or else to the first one's size."""
     grain: float = 0
 
 
@@ -57,8 +57,11 @@ class Tally:
 
 def play(stream: Stream, clips: Iterable[tuple[str, Media]], joining: Joining) -> Tally:
     tally, rng, count = Tally(), np.random.default_rng(0), 0
-    grains = rng.normal(0, joining.grain, (7, *joining.size[::-1], 3)).astype(np.int16)
     for label, clip in clips:
+        if not count:
+            joining = replace(joining, size=joining.size or clip.middle.shape[1::-1])
+            grains = np.random.default_rng(1).normal(0, joining.grain, (7, *joining.size[::-1], 3))
+            grains = grains.round().astype(np.int16)
         idle = round(rng.uniform(*joining.idle_seconds) * joining.fps / 2)
         frames = list(_at_rate(clip, joining))
         blank = np.full_like(frames[0], 110)

@@ -1,13 +1,13 @@
 """CPU and hands seen in streams, beside MediaPipe, and memory over a long stream.
 
-python -m benchmarks.streams WORKSPACE DATA
+python -m benchmarks.streams WORKSPACE DATA [--no-memory]
 """
 
-import os
 import sys
 import tempfile
 import time
 from collections.abc import Iterable
+from contextlib import chdir
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -21,6 +21,7 @@ from benchmarks.joining import letterboxed
 from gesture_models import Recognizer
 from gesture_models.console import print_table
 from gesture_models.runtime.stream import Update
+from gesture_models.vision.encoding import write_video
 from gesture_models.vision.feeds import video_feed
 
 ROUNDS = 3
@@ -58,11 +59,8 @@ def compare(title: str, video: Path, champions: dict[str, Recognizer]) -> None:
     print_table(title, headings, rows, f"First events: {fired or 'none'}")
 
 
-def write_video(path: Path, frames: Iterable[np.ndarray], fps: float) -> Path:
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), fps, (640, 480))
-    for frame in frames:
-        writer.write(cv2.cvtColor(letterboxed(frame, (640, 480)), cv2.COLOR_RGB2BGR))
-    writer.release()
+def written(path: Path, frames: Iterable[np.ndarray]) -> Path:
+    write_video(path, [letterboxed(frame, (640, 480)) for frame in frames], 30)
     return path
 
 
@@ -78,22 +76,18 @@ def memory(recognizers: list[Recognizer], video: Path) -> None:
 
 def main(workspace: Path, data: Path, with_memory: bool) -> None:
     sofa = data / "streams/sofa.mp4"
-    before = Path.cwd()
-    os.chdir(workspace)
-    champions = {task: Recognizer.load(task) for task in ("pose", "motion")}
-    os.chdir(before)
+    with chdir(workspace):
+        champions = {task: Recognizer.load(task) for task in ("pose", "motion")}
     compare(sofa.name, sofa, champions)
     with tempfile.TemporaryDirectory() as folder:
         clips = sorted(data.glob("airgesture/Test/[fn]*/*")) + sorted(
             data.glob("airgesture/Test/swipe_[lr]*/*")
         )
         frames = (frame for clip in clips for frame, _ in video_feed(clip))
-        compare("A hand always in view", write_video(Path(folder, "hand.mp4"), frames, 30), champions)
+        compare("A hand always in view", written(Path(folder, "hand.mp4"), frames), champions)
         room, rng = next(video_feed(sofa))[0], np.random.default_rng(0)
         frames = (cv2.add(room, rng.normal(0, 3, room.shape), dtype=cv2.CV_8U) for _ in range(300))
-        compare(
-            "An empty room, with sensor noise", write_video(Path(folder, "idle.mp4"), frames, 30), champions
-        )
+        compare("An empty room, with sensor noise", written(Path(folder, "idle.mp4"), frames), champions)
     if with_memory:
         memory(list(champions.values()), sofa)
 

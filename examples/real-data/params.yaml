@@ -67,6 +67,17 @@ sources:
     labels: {finger_heart: none, grab: none, noise: none, wave: none}
     mirrored: true
     licence: MIT
+  # Real people whose hands move and mean no command.
+  sign_words:
+    kind: folder
+    path: data/external/sign_words
+    task: motion
+    pattern: "{person}/{label}/*"
+    labels: {accident: none, call: none, doctor: none, help: none, hot: none, lose: none, pain: none, thief: none}
+    fps: 5
+    cap: 160
+    weight: 0.4
+    licence: CC-BY-4.0
   starter_motions:
     kind: folder
     path: data/starter/motions

@@ -12,7 +12,7 @@ from gesture_models.runtime.model import Model
 from gesture_models.runtime.spotting import Moment, Spotted
 from gesture_models.vision.episodes import LONGEST_SECONDS, Episode
 from gesture_models.vision.hands import Track
-from gesture_models.vision.live import FollowedHand, apart
+from gesture_models.vision.live import FollowedHand, apart, unlike
 from gesture_models.vision.media import CLIP_SIDE, KEPT_FPS, Media, shrink
 
 _SECONDS_BETWEEN_ANSWERS = 0.155
@@ -30,6 +30,7 @@ _OVER_WHILE_HELD_SECONDS = 1.2
 _RETURN_SECONDS = 1.5
 # Nobody lets a gesture go and makes it again as quickly as this.
 _ECHO_SECONDS = 0.7
+_GONE_SECONDS = 0.2
 _NEW_PLACE_PALMS = 1.5
 _NEW_SHAPE_PALMS = 0.35
 
@@ -93,7 +94,7 @@ class MotionSpotter:
             self._frames.popleft()
         if (last := self._last) and last.hand:
             last.held_until = step.time
-            last.hand = None if _has_moved_on(last.hand, last.landmarks) else last.hand
+            last.hand = None if _has_moved_on(last.hand, last.landmarks, step.time) else last.hand
 
     def _is_over(self, model: Model, still_seconds: float) -> bool:
         steps = self._episode.steps
@@ -159,7 +160,7 @@ class MotionSpotter:
         self._answers, self._sure, self._track = [], None, None
 
 
-def _has_moved_on(one: FollowedHand, then: np.ndarray) -> bool:
+def _has_moved_on(one: FollowedHand, then: np.ndarray, time: float) -> bool:
     now = one.hand.landmarks
-    has_new_shape = apart(then - then.mean(axis=0), now - now.mean(axis=0)) > _NEW_SHAPE_PALMS
-    return one.is_lost or has_new_shape or apart(then, now) > _NEW_PLACE_PALMS
+    has_new_shape = unlike(then, now) > _NEW_SHAPE_PALMS
+    return time - one.seen_at > _GONE_SECONDS or has_new_shape or apart(then, now) > _NEW_PLACE_PALMS

@@ -12,7 +12,7 @@ from gesture_models.runtime.spotting import Moment, Spotted
 from gesture_models.vision.changes import Glimpse
 from gesture_models.vision.geometry import palm_size
 from gesture_models.vision.hands import Hand
-from gesture_models.vision.live import FollowedHand, apart
+from gesture_models.vision.live import FollowedHand, unlike
 
 _HOLD_SECONDS = 0.2
 _HOLD_ON_THE_MOVE_SECONDS = 1.2
@@ -134,8 +134,7 @@ def _is_stale(last: _Reading, one: FollowedHand, time: float) -> bool:
         return False
     if one.moved_at == time:
         return time - last.time >= _READ_ON_THE_MOVE_SECONDS
-    before, now = last.tracked.landmarks, one.hand.landmarks
-    change = apart(before - before.mean(axis=0), now - now.mean(axis=0))
+    change = unlike(last.tracked.landmarks, one.hand.landmarks)
     return one.is_precise or time - last.time >= float(
         np.interp(change, _NEW_SHAPE_PALMS, _READ_AFTER_SECONDS)
     )

@@ -59,7 +59,7 @@ class Episode:
         self.stirred_at = None
 
     def track(self, frame: np.ndarray) -> Track:
-        """A hand that rests, or was seen earlier, is not `read`. It gives the scale for one too blurred to find."""
+        """A hand that rests, or was seen earlier, is not `read`, but gives a blurred one its scale."""
         steps = list(self.steps)
         runs: dict[FollowedHand, Run] = {}
         for index, step in enumerate(steps):

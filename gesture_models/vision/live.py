@@ -30,7 +30,7 @@ _MOVING_CHANGE = 0.15
 _AT_REST_SECONDS = 0.1
 _MOVE_PALMS = 0.12
 _SETTLING_SECONDS = 0.25
-# Noise and compression change a resting hand's pixels a little, and that can wait.
+# A distant hand is a few pixels of a thumbnail, which noise or a passing sleeve soon changes.
 _SLIGHT_CHANGE = 0.1
 _SLIGHT_CHANGE_AT_REST = 0.22
 _SLIGHT_CHANGE_WAIT_SECONDS = 0.5
@@ -120,11 +120,7 @@ class LiveTracker:
     def _follow(self, one: FollowedHand, change: Change, step: Step) -> None:
         glimpse = change.glimpse
         changed = glimpse.share_of(glimpse.changed(one.read_in), one.hand.landmarks)
-        least_change = STILL_HAND_CHANGE
-        if step.time - one.read_in.time < _SLIGHT_CHANGE_WAIT_SECONDS:
-            is_resting = step.time - one.moved_at > _SETTLING_SECONDS and one.arrived_at < step.time - 1
-            least_change = _SLIGHT_CHANGE_AT_REST if is_resting else _SLIGHT_CHANGE
-        if changed >= least_change:
+        if changed >= _least_change(one, glimpse):
             if not change.is_cut:
                 one.expected = _carried(one.expected, self._recent[-1][0].glimpse, glimpse)
             hand = self._read_again(glimpse, one.expected, step)
@@ -161,7 +157,7 @@ class LiveTracker:
             return hand
         better = Region.around_landmarks(hand.landmarks) if hand.presence > 0.3 else region
         # The full network does better on a hand that turns edge-on, but no better on a distant blur.
-        if region.side > _NEAR_SHARE * min(glimpse.frame.shape[:2]):
+        if _is_near(region, glimpse):
             return self.networks.landmarker.read(glimpse.frame, better)
         if hand.presence < _PRESENCE_TO_START and not better.is_close_to(region):
             return self.networks.quick_landmarker.read(glimpse.frame, better)
@@ -216,7 +212,7 @@ class LiveTracker:
             if one in step.sightings:
                 return
             glimpse = earlier.glimpse
-            if glimpse.share_of(glimpse.changed(read_in), hand.landmarks) >= _SLIGHT_CHANGE:
+            if glimpse.share_of(glimpse.changed(read_in), hand.landmarks) >= 2 * STILL_HAND_CHANGE:
                 found = self._read_again(glimpse, _carried(hand.landmarks, read_in, glimpse), step)
                 if found is None:
                     return
@@ -227,6 +223,25 @@ class LiveTracker:
 def apart(first: np.ndarray, second: np.ndarray) -> float:
     """The mean distance between two sets of landmarks, in palms."""
     return float(np.linalg.norm(first - second, axis=1).mean() / palm_size(second))
+
+
+def unlike(first: np.ndarray, second: np.ndarray) -> float:
+    """How far `apart` two hands are once one is laid on the other."""
+    return apart(first - first.mean(axis=0), second - second.mean(axis=0))
+
+
+def _least_change(one: FollowedHand, glimpse: Glimpse) -> float:
+    """How much of a hand's box must have changed for it to be read again."""
+    if glimpse.time - one.read_in.time >= _SLIGHT_CHANGE_WAIT_SECONDS:
+        return STILL_HAND_CHANGE
+    if _is_near(Region.around_landmarks(one.hand.landmarks), glimpse):
+        return STILL_HAND_CHANGE
+    is_resting = glimpse.time - one.moved_at > _SETTLING_SECONDS and one.arrived_at < glimpse.time - 1
+    return _SLIGHT_CHANGE_AT_REST if is_resting else _SLIGHT_CHANGE
+
+
+def _is_near(region: Region, glimpse: Glimpse) -> bool:
+    return region.side > _NEAR_SHARE * min(glimpse.frame.shape[:2])
 
 
 def _carried(landmarks: np.ndarray, start: Glimpse, end: Glimpse) -> np.ndarray:
