@@ -7,14 +7,15 @@ import re
 import subprocess
 import sysconfig
 from collections import deque
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import networkx
 from dvc.dvcfile import Lockfile
 from dvc.exceptions import DvcException
-from dvc.repo import Repo
+from dvc.repo import Repo, lock_repo
 
 from gesture_models.console import say
 from gesture_models.errors import GestureError, TransientError
@@ -52,12 +53,15 @@ def waves(root: Path, last_step: str) -> list[list[Stage]]:
         ]
 
 
-def stale(root: Path, stages: Collection[Stage]) -> list[Stage]:
-    asked = [f"{root}/dvc.yaml:{stage.name}" for stage in stages if not stage.always_runs]
-    with _repo(root) as repo:
-        # DVC names a stage by its path from the current folder, which may be anywhere.
-        changed = {address.rpartition(":")[2] for address in repo.status(asked)} if asked else set()
-    return [stage for stage in stages if stage.always_runs or stage.name in changed]
+def take_next_stale(root: Path, waves: list[list[Stage]]) -> list[Stage]:
+    """Removes waves up to the first with work to do, and returns that work. Empty when none is left."""
+    # DVC takes a second to read the graph, so it does so once, however many waves have nothing to do.
+    with _repo(root) as repo, lock_repo(repo):
+        known = cache(lambda: {stage.addressing.rpartition(":")[2]: stage for stage in repo.index.stages})
+        while waves:
+            if stale := [one for one in waves.pop(0) if one.always_runs or known()[one.name].status()]:
+                return stale
+    return []
 
 
 def has_remote(root: Path) -> bool:

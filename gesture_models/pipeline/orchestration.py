@@ -67,9 +67,12 @@ class Run:
     def through(self, last_step: str) -> list[str]:
         """Bring `last_step` and all that it needs up to date. Returns the stages that had work to do."""
         root, wanted = self.project.workspace.root, self.limits.candidates
-        for wave in graph.waves(root, last_step):
-            wave = [stage for stage in wave if stage not in self.done and self._is_wanted(stage, wanted)]
-            self._run_wave(graph.stale(root, wave))
+        waves = [
+            [stage for stage in wave if stage not in self.done and self._is_wanted(stage, wanted)]
+            for wave in graph.waves(root, last_step)
+        ]
+        while stale := graph.take_next_stale(root, waves):
+            self._run_wave(stale)
         return [stage.name for stage in self.done if not stage.always_runs and stage.step != "summary"]
 
     def here(self, name: str, *arguments: str) -> None:
