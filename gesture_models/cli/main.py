@@ -1,6 +1,8 @@
 """The entry point. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import atexit
 import errno
+import gc
 from typing import Any
 
 import click
@@ -9,6 +11,8 @@ from gesture_models.cli import data, models, predict, serve, watch, workspace
 from gesture_models.console import say
 from gesture_models.errors import GestureError, TransientError
 from gesture_models.extras import missing_extras_explained
+
+_LONG_RUNNING = ("record", "schedule", "serve", "watch")
 
 
 class _Commands(click.Group):
@@ -35,11 +39,16 @@ def _failure(message: str, status: int) -> click.exceptions.Exit:
     cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
 )
 @click.version_option(package_name="gesture-models")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Train, gate and run hand-gesture models.
 
     MODEL is a task (its champion), task@alias, task/3, a models:/ URI or a bundle folder.
     """
+    if context.invoked_subcommand not in _LONG_RUNNING:
+        # Collecting garbage is a quarter of the time that TensorFlow or MLflow takes to load and unload.
+        gc.set_threshold(50_000, 20, 100)
+        atexit.register(gc.freeze)
 
 
 for module in (workspace, data, predict, watch, serve, models):
