@@ -26,6 +26,7 @@ from gesture_models.vision.feeds import video_feed
 
 ROUNDS = 3
 LONG_STREAM = 100_000
+LAP = 1250
 TASKS = (("pose",), ("motion",), ("pose", "motion"))
 
 
@@ -66,12 +67,17 @@ def written(path: Path, frames: Iterable[np.ndarray]) -> Path:
 
 def memory(recognizers: list[Recognizer], video: Path) -> None:
     frames = [frame for frame, _ in video_feed(video)]
+    frames += frames[-1:] * (LAP - len(frames))
     stream, rows, events = recognizers[0].stream(*recognizers[1:]), [], 0
     for count, frame in enumerate(islice(cycle(frames), LONG_STREAM), 1):
         events += len(stream.push(frame, count / 16).events)
-        if count in (1000, 10_000) or count % 25_000 == 0:
+        if count in (LAP, 10_000) or count % 25_000 == 0:
             rows.append((f"{count:,}", events, f"{psutil.Process().memory_info().rss / 1e6:.1f}"))
-    print_table(f"{video.name} on a loop, both models", ("Frames", "Events", "Resident MB"), rows)
+    print_table(
+        f"{video.name} on a loop, padded with stillness to {LAP:,} frames, both models",
+        ("Frames", "Events", "Resident MB"),
+        rows,
+    )
 
 
 def main(workspace: Path, data: Path, with_memory: bool) -> None:

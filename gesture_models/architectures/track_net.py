@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Options(Settings):
-    filters: int = Field(default=64, ge=1, le=1024)
+    filters: int = Field(default=96, ge=1, le=1024)
     dropout: float = Field(default=0.05, ge=0, lt=1)
 
 

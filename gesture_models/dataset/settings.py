@@ -105,7 +105,7 @@ class Augmentation(Settings):
     zoom: float = Field(0.1, ge=0, le=0.5)
     distort: float = Field(0.1, ge=0, le=0.5)
     light: float = Field(0.25, ge=0, le=0.9)
-    rehearse: Fraction = 0.75
+    rehearse: Fraction = 0.7
     """How often `track_net` gets a fresh skeleton act in place of a rendered clip."""
     seed: int = Field(0, ge=0)
 

@@ -145,6 +145,7 @@ class Stream:
             networks.load()
             self._tracker, self._sensor = LiveTracker(networks), ChangeSensor()
         self._tracker.max_hands = max(bundle.spec.tracker.max_hands for bundle in tracking)
+        self._tracker.traces_back = any(bundle.spec.input.reads_clips for bundle in tracking)
 
     def _moment(self, scene: Scene) -> Moment:
         frame = scene.media.middle.copy()

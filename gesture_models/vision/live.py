@@ -81,6 +81,8 @@ class LiveTracker:
     def __init__(self, networks: HandTracker) -> None:
         self.networks = networks
         self.max_hands = networks.spec.max_hands
+        self.traces_back = True
+        """Only a model of motions needs to know where a hand was before it was found."""
         self._followed: list[FollowedHand] = []
         self._lookout = Lookout()
         self._recent: deque[tuple[Change, Step]] = deque()
@@ -120,7 +122,7 @@ class LiveTracker:
     def _follow(self, one: FollowedHand, change: Change, step: Step) -> None:
         glimpse = change.glimpse
         changed = glimpse.share_of(glimpse.changed(one.read_in), one.hand.landmarks)
-        if changed >= _least_change(one, glimpse):
+        if changed >= STILL_HAND_CHANGE and changed >= _least_change(one, glimpse):
             if not change.is_cut:
                 one.expected = _carried(one.expected, self._recent[-1][0].glimpse, glimpse)
             hand = self._read_again(glimpse, one.expected, step)
@@ -167,9 +169,10 @@ class LiveTracker:
         glimpse = change.glimpse
         palms = self.networks.detector.detect(glimpse.frame, view, _LEAST_PALM_SCORE)
         palms = [palm for palm in palms if not _is_known(palm.center, palm.size, step)]
-        if step.sightings and len(change.blobs):
-            # The look is for what moves, and a cushion that resembles a palm would be read every time.
-            palms = [palm for palm in palms if glimpse.share_of(change.mask, _corners(palm)) > 0.05]
+        if len(change.blobs):
+            # A cushion that resembles a palm would otherwise be read at every look.
+            lately = self._changed_at > step.time - _LOOK_BACK_SECONDS
+            palms = [palm for palm in palms if glimpse.share_of(lately, _corners(palm)) > _MOVING_CHANGE]
         for palm in palms[:1] + [
             palm for palm in palms[1 : self.max_hands] if palm.score >= _SURE_PALM_SCORE
         ]:
@@ -200,7 +203,8 @@ class LiveTracker:
         one.hand, one.read_in, one.expected = hand, change.glimpse, hand.landmarks
         one.seen_at, one.is_lost, one.is_precise = step.time, False, False
         step.sightings[one] = sighting
-        self._trace_back(one, change)
+        if self.traces_back:
+            self._trace_back(one, change)
         for other in unseen:
             # It is the hand that was being carried along, found again.
             other.is_lost |= other is not one and apart(other.expected, hand.landmarks) < 2.5
@@ -208,11 +212,13 @@ class LiveTracker:
     def _trace_back(self, one: FollowedHand, change: Change) -> None:
         """The detector is run only now and then, so a hand has often been there for some frames."""
         hand, read_in = one.hand, change.glimpse
+        is_near = _is_near(Region.around_landmarks(hand.landmarks), read_in)
+        least_change = 2 * STILL_HAND_CHANGE if is_near else _SLIGHT_CHANGE_AT_REST
         for earlier, step in reversed(self._recent):
             if one in step.sightings:
                 return
             glimpse = earlier.glimpse
-            if glimpse.share_of(glimpse.changed(read_in), hand.landmarks) >= 2 * STILL_HAND_CHANGE:
+            if glimpse.share_of(glimpse.changed(read_in), hand.landmarks) >= least_change:
                 found = self._read_again(glimpse, _carried(hand.landmarks, read_in, glimpse), step)
                 if found is None:
                     return

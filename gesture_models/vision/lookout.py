@@ -16,6 +16,7 @@ _LOOKS_A_QUIET_SECOND = 4
 _SECONDS_BETWEEN_LOOKS = 0.11
 _SECONDS_BETWEEN_LOOKS_FOR_SECOND_HAND = 0.3
 _SECONDS_BETWEEN_SPARE_LOOKS = 0.8
+_ONSET_SECONDS = 0.2
 _GESTURE_SECONDS = 0.12
 _LEAST_SHARE = 0.0015
 _LIMB_SHARE = 0.003
@@ -73,6 +74,9 @@ class Lookout:
     def _wait(self, blobs: np.ndarray, hands: list[np.ndarray], is_following: bool) -> float:
         if is_following:
             return _SECONDS_BETWEEN_SPARE_LOOKS
+        # In its first moments a movement is a blur at the edge, and tracing back makes up for a late find.
+        if len(blobs) and self._busy_seconds < _ONSET_SECONDS:
+            return np.inf
         if len(blobs) and hands:
             return _SECONDS_BETWEEN_LOOKS_FOR_SECOND_HAND
         if len(blobs) or self._survey or self._busy_seconds >= _GESTURE_SECONDS:
