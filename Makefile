@@ -3,6 +3,7 @@ EXTRAS ?= platform,dev
 TEAM_PROGRAMS ?= $(CURDIR)/build/team
 NEWEST_PYTHON ?= $(CURDIR)/build/python3.14
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
+export PEER ?= $(abspath $(DATA)/../peers/gesture_recognizer.task)
 export DVC_NO_ANALYTICS := 1
 # Benchmarks drive the product with the tests' own helpers.
 BENCHMARK := PYTHONPATH=tests .venv/bin/python -m benchmarks
@@ -39,7 +40,15 @@ datasets: .venv/ready
 	$(call run_example,datasets,build/datasets,evaluate)
 	$(BENCHMARK).datasets build/datasets
 
-bench: .venv/ready
+# The comparisons with MediaPipe need DATA, and its model file: PEER, by default DATA/../peers/.
+bench: .venv/ready $(if $(DATA),real)
+ifdef DATA
+	$(BENCHMARK).generalising build/real
+	$(BENCHMARK).streams build/real "$(DATA)"
+	$(BENCHMARK).events build/real "$(DATA)"
+	$(BENCHMARK).serving build/real "$(DATA)/hagrid"
+endif
+	$(BENCHMARK).interfaces
 	$(BENCHMARK).loading
 	$(BENCHMARK).incremental
 	$(BENCHMARK).scale

@@ -22,6 +22,11 @@ REQUIREMENTS = ("absl-py", "attrs", "flatbuffers", "matplotlib", "numpy<2", "pro
 OPENCV = "opencv-python-headless<4.12"
 
 
+def task_path() -> Path | None:
+    path = Path(os.environ.get("PEER") or Path(__file__).parents[2] / "shared/peers/gesture_recognizer.task")
+    return path if path.is_file() else None
+
+
 def stills(paths: Sequence[Path]) -> list[dict[str, Any]]:
     return _run("stills", *paths)
 
@@ -31,9 +36,8 @@ def video(path: Path) -> list[dict[str, Any]]:
 
 
 def _run(mode: str, *paths: Path) -> list[dict[str, Any]]:
-    task_file = Path(os.environ.get("PEER") or "../shared/peers/gesture_recognizer.task")
-    if not task_file.is_file():
-        sys.exit(f"{task_file} is missing. Set PEER to MediaPipe's gesture_recognizer.task.")
+    if not (task_file := task_path()):
+        sys.exit("Set PEER to the path of MediaPipe's gesture_recognizer.task.")
     command = [_python(), "-I", Path(__file__).with_name("peer_worker.py"), task_file, mode, *paths]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:

@@ -41,14 +41,14 @@ def row(name: str, labels: list[str], answers: list[dict[str, Any]]) -> str:
 def main(workspace: Path, data: Path) -> None:
     files = sorted((data / "hagrid").rglob("*.jpg"))
     labels = [KIND.labels.get(file.parent.name, file.parent.name) for file in files]
-    theirs = peer.stills(files)
+    theirs = peer.stills(files) if peer.task_path() else None
     os.chdir(workspace)
     recognizer = Recognizer.load("pose")
     ours = [answer(recognizer, file) for file in files]
     print(f"\n{len(files)} frames\n")
     print("| | The six right | Other six taken for one | All 18 right | Hand found | CPU ms, median | mean |")
     print("|---" + "|--:" * 6 + "|")
-    print(row("MediaPipe", labels, theirs))
+    print(row("MediaPipe", labels, theirs) if theirs else "| MediaPipe: not run, as PEER names no file |")
     print(row(f"`{recognizer.model.bundle.spec.name}`", labels, ours))
 
 

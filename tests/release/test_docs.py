@@ -24,7 +24,7 @@ RUN_ELSEWHERE = {
     r".*(HOST|BUCKET)|prefect server start": "tests/team, and tests/serve for the token",
     r"gestures serve --host|export GESTURES_TOKEN": "tests/serve",
     r"mlflow models serve": "tests/team",
-    r".*--press-keys": "tests/runtime, on a virtual screen",
+    r".*--keys": "tests/runtime, on a virtual screen",
 }
 SERVER_PORTS = {"gestures serve": 8000, "mlflow server": 5000, "gestures schedule": 4200}
 NEEDS_A_CAMERA = re.compile(r"gestures (record|watch) (?!.*--video)")
@@ -48,7 +48,8 @@ def script_of(page):
         f"python - <<'END'\n{code}END" if language == "python" else "\n".join(map(as_run, code.splitlines()))
         for language, code in BLOCK.findall(page.read_text())
     ]
-    return "\n".join(steps).strip()
+    script = "\n".join(steps).strip()
+    return script.replace("camera_feed(0)", "camera_feed('evening.mp4')").replace("camera_feed", "video_feed")
 
 
 def with_the_models_that_pages_name(params):
@@ -79,7 +80,8 @@ def home(tmp_path_factory):
     run(root, "dvc", "repro")
     for name in ("hand.jpg", "a.jpg", "b.jpg"):
         Image.fromarray(render_pose("peace", seed=5)).save(root / name)
-    write_video(root / "swipe.mp4", *render_motion("swipe_left", seed=5))
+    for name in ("swipe.mp4", "evening.mp4"):
+        write_video(root / name, *render_motion("swipe_left", seed=5))
     for name, label in (("peace.mp4", "peace"), ("take.mp4", "rock")):
         write_video(root / name, [render_pose(label, seed) for seed in range(30)], 4)
     render_poses(home / "photos", people=6, takes=2, seed=11)
