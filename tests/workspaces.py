@@ -50,7 +50,7 @@ def shrink_default_params(params):
     params["starter"]["poses"].update(people=7, takes=2)
     params["starter"]["motions"].update(people=7, takes=1)
     params["models"] = {name: params["models"][name] for name in ("hand_fusion", "deep_cnn", "track_net")}
-    params["models"]["track_net"]["samples_per_epoch"] = 300
+    params["models"]["track_net"]["samples_per_epoch"] = 450
 
 
 def landmark_workspace(root, **blocks):
