@@ -19,6 +19,10 @@ TOLERANCE = 1e-3
 
 def to_litert(recipe: Recipe, weights: list[np.ndarray], bundle: Bundle) -> bytes:
     """For one input at a time, in built-in operators alone, and checked against the bundle's own model."""
+    if recipe.spec.reads != bundle.spec.input.reads:
+        raise GestureError(
+            f"An earlier release trained this {recipe.architecture}. Retrain it, or drop --litert."
+        )
     start_tensorflow()
     import tensorflow as tf
     from ai_edge_litert.interpreter import Interpreter
