@@ -39,7 +39,7 @@ def as_run(line):
     if NEEDS_A_CAMERA.match(line):
         return f"({line} 2>&1 || true) | grep -i camera"
     if line.startswith("gestures init"):
-        return f"{line}\ncp ~/small/params.yaml .; echo '{LOW_GATES}' >registry/gates.yaml"
+        return f"{line}\ncp ~/small/{{params.yaml,hand.jpg}} .; echo '{LOW_GATES}' >registry/gates.yaml"
     return line
 
 
