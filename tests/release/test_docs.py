@@ -74,6 +74,7 @@ def rendered_jester(root):
 def home(tmp_path_factory):
     """What the pages take their reader to have."""
     home = tmp_path_factory.mktemp("home")
+    (home / ".gitconfig").write_text("[user]\nname = reader\nemail = reader@localhost\n")
     run(home, "gestures", "init", root := home / "small")
     edit_params(root, with_the_models_that_pages_name)
     (root / "registry/gates.yaml").write_text(LOW_GATES)
@@ -96,6 +97,6 @@ def test_a_pages_commands_run(page, home, tmp_path):
     root = shutil.copytree(home / "small", tmp_path / "work")
     # Pointing the copy's registry at its own files, as the registry page says to.
     run(root, "gestures", "models")
-    cache = Path.home() / ".cache"
-    with running(root, "bash", "-exc", script_of(page), HOME=str(home), XDG_CACHE_HOME=str(cache)) as shell:
+    places = {"HOME": str(home), "XDG_CACHE_HOME": str(Path.home() / ".cache")}
+    with running(root, "bash", "-exc", script_of(page), **places) as shell:
         assert shell.wait() == 0, shell.log.read_text()[-6000:]
