@@ -82,7 +82,7 @@ def test_an_experiment_trains_one_model_and_moves_no_alias_until_it_is_kept(root
     run(copy, "git", "add", "-A")
     run(copy, "git", "commit", "-m", "A baseline")
     before = versions(copy)
-    tried = run(copy, "dvc", "exp", "run", "-S", "models.hand_fusion.training.epochs=30")
+    tried = run(copy, "dvc", "exp", "run", "-S", "models.hand_fusion.training.learning_rate=0.003")
     assert stages_run(tried) == ["train@hand_fusion", "evaluate@hand_fusion", "register@pose"]
     assert versions(copy) == before
     assert stages_run(run(copy, "dvc", "repro")) == ["register@pose"]
@@ -188,6 +188,6 @@ def test_provenance_names_the_commit_params_and_data(root, tmp_path):
 def test_a_warm_start_out_of_time_is_already_good(root, tmp_path):
     copy = shutil.copytree(root, tmp_path / "copy")
     limits = {"GESTURES_WARM_START": "1", "GESTURES_TRAINING_SECONDS": "0"}
-    run(copy, "gestures", "stage", "train", "landmark_mlp", **limits)
-    (only_epoch,) = read_json(copy / "data/models/pose/landmark_mlp/history.json")
+    run(copy, "gestures", "stage", "train", "hand_fusion", **limits)
+    (only_epoch,) = read_json(copy / "data/models/pose/hand_fusion/history.json")
     assert only_epoch["val_accuracy"] > 0.6
