@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from gesture_models.errors import MediaError
 from gesture_models.vision.depth import read_depth
@@ -12,6 +12,18 @@ from gesture_models.vision.media import Media
 
 if TYPE_CHECKING:
     from gesture_models.vision.tracker import HandTracker
+
+
+Value = TypeVar("Value")
+
+
+class _once(cached_property[Value]):
+    """Python 3.11's `cached_property` has one lock for all instances, so threads would take turns."""
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return (
+            self if instance is None else vars(instance).setdefault(self.func.__name__, self.func(instance))
+        )
 
 
 class Scene:
@@ -29,26 +41,26 @@ class Scene:
         self.mirrored = mirrored
         self.file = file
 
-    @cached_property
+    @_once
     def media(self) -> Media:
         return self._unmirrored(self._decode())
 
-    @cached_property
+    @_once
     def is_clip(self) -> bool:
         return len(self.media.frames) > 1
 
-    @cached_property
+    @_once
     def depth(self) -> Media:
         if self.file is None:
             raise MediaError("the given pixels", "a depth model needs the path of a colour file")
         return self._unmirrored(read_depth(self.file))
 
-    @cached_property
+    @_once
     def hands(self) -> list[Hand]:
         """The hands of the middle frame, the most prominent first."""
         return self._tracker().find(self.media.middle)
 
-    @cached_property
+    @_once
     def track(self) -> Track:
         return self._tracker().follow(self.media.frames, self.media.times)
 
