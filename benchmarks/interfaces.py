@@ -31,7 +31,7 @@ from gesture_models.vision.encoding import jpeg, write_video
 
 SCALES = (1, 10)
 SEED = 7001
-PEOPLE, PICTURES, CLIPS, FRAMES = 5, 20, 4, 150
+PEOPLE, PICTURES, CLIPS, FRAMES = 3, 20, 4, 150
 FPS = 15
 
 seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
@@ -54,12 +54,12 @@ def new_workspace(root: Path, scale: int) -> Path:
         shrink_default_params(params)
         for starter in params["starter"].values():
             starter.update(people=PEOPLE * scale, seed=SEED)
+        for task in params["tasks"].values():
+            task["split"]["min_train_per_label"] = 1
 
     run(root.parent, "gestures", "init", root)
     edit_params(root, sized)
-    (root / "registry/gates.yaml").write_text(
-        "default: {min_macro_f1: 0.1, min_recall: 0, max_false_fires: 1}"
-    )
+    (root / "registry/gates.yaml").write_text("default: {min_macro_f1: 0, min_recall: 0, max_false_fires: 1}")
     return root
 
 
@@ -85,7 +85,6 @@ def pipeline(folder: Path, scale: int) -> Path:
     flow = partial(run, flowed, sys.executable, "flows/retrain.py")
     with timed("The whole job", "flow"):
         flow()
-    seconds["The whole job", "`dvc repro`"] += []
     with timed("The whole job", "`dvc repro`"):
         repro_by_step(root)
     with timed("Nothing changed", "flow"):
