@@ -22,9 +22,10 @@ import cv2
 from serve.load import post
 from servers import gestures_serve
 from websockets.sync.client import connect
-from workspaces import edit_params, environment, run, shrink_default_params
+from workspaces import edit_params, environment, lower_gates, run, shrink_default_params
 
 from gesture_models import Recognizer
+from gesture_models.console import say
 from gesture_models.synthetic.motions import MOTION_LABELS, render_motion
 from gesture_models.synthetic.poses import POSE_LABELS, render_pose
 from gesture_models.vision.encoding import jpeg, write_video
@@ -42,6 +43,7 @@ def timed(feature: str, interface: str) -> Iterator[None]:
     started = time.perf_counter()
     yield
     seconds[feature, interface].append(time.perf_counter() - started)
+    say(f"{feature}, through {interface}: {seconds[feature, interface][-1]:.2f} s")
 
 
 def command(root: Path, feature: str, *arguments: object) -> None:
@@ -59,7 +61,7 @@ def new_workspace(root: Path, scale: int) -> Path:
 
     run(root.parent, "gestures", "init", root)
     edit_params(root, sized)
-    (root / "registry/gates.yaml").write_text("default: {min_macro_f1: 0, min_recall: 0, max_false_fires: 1}")
+    lower_gates(root, 0)
     return root
 
 

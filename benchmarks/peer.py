@@ -23,7 +23,7 @@ OPENCV = "opencv-python-headless<4.12"
 
 
 def task_path() -> Path | None:
-    path = Path(os.environ.get("PEER") or Path(__file__).parents[2] / "shared/peers/gesture_recognizer.task")
+    path = Path(os.environ.get("PEER", ""))
     return path if path.is_file() else None
 
 

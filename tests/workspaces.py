@@ -53,6 +53,12 @@ def shrink_default_params(params):
     params["models"]["track_net"]["samples_per_epoch"] = 450
 
 
+def lower_gates(root, min_macro_f1):
+    """So that models trained on next to nothing can pass."""
+    floors = f"min_macro_f1: {min_macro_f1}, min_recall: 0, max_false_fires: 1"
+    (root / "registry/gates.yaml").write_text(f"default: {{{floors}}}")
+
+
 def landmark_workspace(root, **blocks):
     """The quickest whole pipeline: a landmark table and a model that needs no TensorFlow."""
     init_workspace(root)

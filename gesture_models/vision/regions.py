@@ -40,10 +40,11 @@ class Region:
         """The rotation from the region's axes to the picture's."""
         return _turn(self.angle)
 
-    def is_close_to(self, other: "Region") -> bool:
+    def is_close_to(self, other: "Region", most_shift: float = 0.1, least_zoom: float = 0.75) -> bool:
+        """Both limits are shares of this region's side."""
         return bool(
-            np.linalg.norm(self.center - other.center) < 0.1 * self.side
-            and 0.75 < other.side / self.side < 1.35
+            np.linalg.norm(self.center - other.center) < most_shift * self.side
+            and least_zoom < other.side / self.side < 1.35
             and math.cos(self.angle - other.angle) > 0.93
         )
 

@@ -174,12 +174,7 @@ def _likeliest(hints: list[Palm], found: list[Hand]) -> list[Palm]:
 
 def _framed_well(hand: Hand, region: Region) -> bool:
     """A region that is too tight cuts off a finger, while one a little off centre does no harm."""
-    wanted = Region.around_landmarks(hand.landmarks)
-    return bool(
-        np.linalg.norm(wanted.center - region.center) < 0.16 * wanted.side
-        and 0.82 < region.side / wanted.side < 1.35
-        and math.cos(wanted.angle - region.angle) > 0.93
-    )
+    return Region.around_landmarks(hand.landmarks).is_close_to(region, most_shift=0.16, least_zoom=0.82)
 
 
 def _is_plain(rgb: np.ndarray) -> bool:

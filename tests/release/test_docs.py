@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 from servers import running
-from workspaces import edit_params, run, shrink_default_params
+from workspaces import edit_params, lower_gates, run, shrink_default_params
 
 from gesture_models.synthetic.motions import render_motion
 from gesture_models.synthetic.poses import render_pose, render_poses
@@ -16,7 +16,6 @@ from gesture_models.vision.encoding import write_video
 REPOSITORY = Path(__file__).parents[2]
 PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-LOW_GATES = "default: {min_macro_f1: 0.1, min_recall: 0, max_false_fires: 1}"
 
 RUN_ELSEWHERE = {
     r"make |source \.venv": ".ci/run and the make targets themselves",
@@ -39,7 +38,7 @@ def as_run(line):
     if NEEDS_A_CAMERA.match(line):
         return f"({line} 2>&1 || true) | grep -i camera"
     if line.startswith("gestures init"):
-        return f"{line}\ncp ~/small/{{params.yaml,hand.jpg}} .; echo '{LOW_GATES}' >registry/gates.yaml"
+        return f"{line}\ncp ~/small/{{params.yaml,hand.jpg}} .; cp ~/small/registry/gates.yaml registry"
     return line
 
 
@@ -77,7 +76,7 @@ def home(tmp_path_factory):
     (home / ".gitconfig").write_text("[user]\nname = reader\nemail = reader@localhost\n")
     run(home, "gestures", "init", root := home / "small")
     edit_params(root, with_the_models_that_pages_name)
-    (root / "registry/gates.yaml").write_text(LOW_GATES)
+    lower_gates(root, 0.1)
     run(root, "dvc", "repro")
     for name in ("hand.jpg", "a.jpg", "b.jpg"):
         Image.fromarray(render_pose("peace", seed=5)).save(root / name)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from workspaces import edit_params, shrink_default_params
+from workspaces import edit_params, lower_gates, shrink_default_params
 
 from gesture_models.synthetic.poses import render_pose
 
@@ -46,9 +46,7 @@ def test_an_install_runs_the_main_job(route, python, tmp_path):
     shell(advice.partition("Install it with: ")[2])
 
     edit_params(root, shrink_default_params)
-    (root / "registry/gates.yaml").write_text(
-        "default: {min_macro_f1: 0.3, min_recall: 0, max_false_fires: 1}"
-    )
+    lower_gates(root, 0.3)
     run = shell("dvc repro", root)
     assert run.stdout.count("(champion: version 1)") == 2 and "Warning" not in run.stderr, run.stderr
     assert "nothing has changed" in shell("python flows/retrain.py", root).stderr

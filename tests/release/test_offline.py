@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from workspaces import edit_params, run, shrink_default_params
+from workspaces import edit_params, lower_gates, run, shrink_default_params
 
 from gesture_models.environment import NO_CALLS_HOME
 from gesture_models.vision.networks import hand_networks
@@ -19,9 +19,7 @@ def test_nothing_tries_an_address_beyond_loopback(tmp_path):
     root, log = tmp_path / "work", tmp_path / "addresses.log"
     run(tmp_path, "gestures", "init", root)
     edit_params(root, shrink_default_params)
-    (root / "registry/gates.yaml").write_text(
-        "default: {min_macro_f1: 0.3, min_recall: 0, max_false_fires: 1}"
-    )
+    lower_gates(root, 0.3)
 
     isolated = ("unshare", "--net", "--map-root-user")
     traced = (
