@@ -9,4 +9,4 @@ def augment(workspace: str | None = None) -> list[str]:
 
 
 if __name__ == "__main__":
-    augment()
+    jobs.run_as_script(augment)

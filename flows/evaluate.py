@@ -10,4 +10,4 @@ def evaluate(workspace: str | None = None, candidates: list[str] | None = None) 
 
 
 if __name__ == "__main__":
-    evaluate()
+    jobs.run_as_script(evaluate)

@@ -9,4 +9,4 @@ def ingest(workspace: str | None = None) -> list[str]:
 
 
 if __name__ == "__main__":
-    ingest()
+    jobs.run_as_script(ingest)

@@ -10,4 +10,4 @@ def register(workspace: str | None = None, candidates: list[str] | None = None) 
 
 
 if __name__ == "__main__":
-    register()
+    jobs.run_as_script(register)

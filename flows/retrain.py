@@ -17,4 +17,4 @@ def retrain(
 
 
 if __name__ == "__main__":
-    retrain()
+    jobs.run_as_script(retrain)

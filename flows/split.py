@@ -9,4 +9,4 @@ def split(workspace: str | None = None) -> list[str]:
 
 
 if __name__ == "__main__":
-    split()
+    jobs.run_as_script(split)

@@ -10,4 +10,4 @@ def train(workspace: str | None = None, candidates: list[str] | None = None) -> 
 
 
 if __name__ == "__main__":
-    train()
+    jobs.run_as_script(train)

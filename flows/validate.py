@@ -9,4 +9,4 @@ def validate(workspace: str | None = None) -> list[str]:
 
 
 if __name__ == "__main__":
-    validate()
+    jobs.run_as_script(validate)

@@ -1,5 +1,11 @@
 """What the flows in flows/ do."""
 
+import logging
+import sys
+from collections.abc import Callable
+
+from gesture_models.console import say
+from gesture_models.errors import GestureError
 from gesture_models.extras import missing_extras_explained
 
 # Every flow imports this module first.
@@ -8,6 +14,24 @@ with missing_extras_explained():
 
     from gesture_models.pipeline import announcements, graph, housekeeping
     from gesture_models.pipeline.orchestration import DVC, BusyError, Limits, Run, start_run
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """A failed state already gives our own errors in full, and Prefect's traceback would bury them."""
+    return not (record.exc_info and isinstance(record.exc_info[1], GestureError))
+
+
+for _logger in ("prefect.flow_runs", "prefect.task_runs"):
+    logging.getLogger(_logger).addFilter(_is_news)
+
+
+def run_as_script(flow: Callable[[], object]) -> None:
+    """Ends as a command does: with the cause last, and its exit status."""
+    try:
+        flow()
+    except GestureError as error:
+        say(f"Error: {error}")
+        sys.exit(error.exit_status)
 
 
 def run_step(step: str, workspace: str | None, limits: Limits | None = None) -> list[str]:

@@ -87,7 +87,7 @@ def test_a_second_clone_gets_the_same_results_without_training(origin, team, tmp
 def test_a_failure_is_notified(origin, team, notices, tmp_path):
     root = shutil.copytree(origin, tmp_path / "copy")
     trees.keypoints(root / "data/raw/hands/odd.csv", ["unheard_of"], ["p0"])
-    run(root, sys.executable, "flows/retrain.py", status=1, **team)
+    run(root, sys.executable, "flows/retrain.py", status=2, **team)
     assert "has no label for 'unheard_of'" in notices[-1]
 
 
