@@ -112,6 +112,8 @@ def label_files(root: Path, port: int, feature: str, task: str, files: list[Path
     recognizer = Recognizer.load(task)
     mlflow.set_tracking_uri(f"sqlite:///{root}/registry/mlflow.db")
     plain = mlflow.pyfunc.load_model(f"models:/gesture-{task}@champion")
+    # MLflow also exports the address, and the next workspace would register there.
+    mlflow.set_tracking_uri(None)
     with closing(HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
         ways: dict[str, Callable[[bytes], object]] = {
             "Python": recognizer.predict,

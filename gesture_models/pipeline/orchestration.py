@@ -21,11 +21,15 @@ from gesture_models.pipeline.graph import Stage
 from gesture_models.pipeline.project import Project
 from gesture_models.pipeline.stages import STARTED
 from gesture_models.pipeline.stages.train import SECONDS_VARIABLE, WARM_START_VARIABLE
+from gesture_models.workers import core_count
 from gesture_models.workspace import Workspace
 
 DVC = ("dvc", "--wait-for-lock")
 # The rest of a budget goes to evaluating and registering.
 TRAINING_SHARE = 0.6
+# Most of these stages' time is one core importing libraries. The others fill the machine, or its memory.
+LIGHT_STEPS = ("validate", "split", "augment", "evaluate", "register")
+MOST_LIGHT_STAGES = 4
 
 
 class BusyError(GestureError):
@@ -60,7 +64,7 @@ def command(root: Path, arguments: Sequence[str], variables: Mapping[str, str]) 
 class Run:
     project: Project
     limits: Limits
-    runner: TaskRunner[Any]
+    cluster: TaskRunner[Any] | None
     started: float = field(default_factory=time.monotonic)
     done: list[Stage] = field(default_factory=list)
 
@@ -85,18 +89,26 @@ class Run:
         return stage.entry in (tasks if stage.step == "register" else candidates)
 
     def _run_wave(self, stages: list[Stage]) -> None:
-        if self.project.params.flows.ray_address:
-            self._run_wave_on_ray(stages)
+        if self.cluster:
+            self._run_wave_on_ray(self.cluster, stages)
         else:
-            variables = self._training_variables(len(stages), self.project.params.flows.parallel)
-            self._together({stage.name: (*DVC, "repro", "-s", stage.name) for stage in stages}, variables)
+            self._run_wave_here(stages)
         self.done += stages
 
-    def _run_wave_on_ray(self, stages: list[Stage]) -> None:
+    def _run_wave_here(self, stages: list[Stage]) -> None:
+        is_light = all(stage.step in LIGHT_STEPS for stage in stages)
+        at_once = self.project.params.flows.parallel or min(
+            core_count(), MOST_LIGHT_STAGES if is_light else 1
+        )
+        commands = {stage.name: (*DVC, "repro", "-s", stage.name) for stage in stages}
+        with ThreadPoolTaskRunner[Any](max_workers=at_once) as runner:
+            self._together(runner, commands, self._training_variables(len(stages), at_once))
+
+    def _run_wave_on_ray(self, cluster: TaskRunner[Any], stages: list[Stage]) -> None:
         """DVC's locks hold on one machine only, so workers run bare commands and the driver records them."""
         import ray
 
-        nodes = sum(node["Alive"] for node in ray.nodes()) * self.project.params.flows.parallel
+        nodes = sum(node["Alive"] for node in ray.nodes()) * (self.project.params.flows.parallel or 1)
         sources = [stage.entry for stage in stages if stage.step == "ingest"]
         remote: dict[str, Sequence[str]] = {
             f"shard {index + 1} of {source}": ("gestures", "shard", source, str(index), str(nodes))
@@ -105,17 +117,17 @@ class Run:
         }
         training = [stage for stage in stages if stage.step == "train"]
         remote |= {stage.name: tuple(shlex.split(stage.command)) for stage in training}
-        self._together(remote, self._training_variables(len(training), nodes))
+        self._together(cluster, remote, self._training_variables(len(training), nodes))
         for stage in stages:
             record = ("commit", "-f") if stage in training else ("repro", "-s")
             self.here(stage.name, *DVC, *record, stage.name)
 
-    def _together(self, commands: Mapping[str, Sequence[str]], variables: Mapping[str, str]) -> None:
+    def _together(
+        self, runner: TaskRunner[Any], commands: Mapping[str, Sequence[str]], variables: Mapping[str, str]
+    ) -> None:
         root = self.project.workspace.root
         futures = [
-            self.runner.submit(
-                self._task(name), {"root": root, "arguments": arguments, "variables": variables}
-            )
+            runner.submit(self._task(name), {"root": root, "arguments": arguments, "variables": variables})
             for name, arguments in commands.items()
         ]
         for future in futures:
@@ -150,9 +162,9 @@ def start_run(folder: str | None, limits: Limits | None = None) -> Iterator[Run]
         lock = FileLock(project.workspace.root / ".dvc/tmp/flow.lock", timeout=0).acquire()
     except Timeout as error:
         raise BusyError(f"another flow is running in {project.workspace.root}") from error
-    with lock, _runner(project) as runner:
+    with lock, _cluster(project) as cluster:
         graph.repair(project.workspace.root)
-        yield Run(project, limits, runner)
+        yield Run(project, limits, cluster)
 
 
 def _project(folder: str | None) -> Project:
@@ -160,11 +172,10 @@ def _project(folder: str | None) -> Project:
 
 
 @contextmanager
-def _runner(project: Project) -> Iterator[TaskRunner[Any]]:
+def _cluster(project: Project) -> Iterator[TaskRunner[Any] | None]:
     flows = project.params.flows
     if not flows.ray_address:
-        with ThreadPoolTaskRunner[Any](max_workers=flows.parallel) as runner:
-            yield runner
+        yield None
         return
     from prefect_ray import RayTaskRunner
     from prefect_ray.context import remote_options

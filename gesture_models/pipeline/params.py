@@ -32,7 +32,7 @@ class StarterSet(Settings):
 
 
 class Flows(Settings):
-    parallel: PositiveInt = 1
+    parallel: PositiveInt | None = None
     retries: int = Field(2, ge=0)
     retry_seconds: float = Field(30, ge=0)
     ray_address: str | None = None
