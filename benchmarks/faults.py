@@ -18,7 +18,7 @@ import trees
 from servers import end, free_port, mlflow_server, running, wait_until
 from workspaces import LABELS, edit_params, landmark_workspace, run
 
-from gesture_models.registry.listing import task_stores
+from gesture_models.registry.listing import task_store
 from gesture_models.workspace import Workspace
 
 KILLS = 20
@@ -41,7 +41,7 @@ def recover(root: Path, fault: str) -> None:
     run(root, "dvc", "repro")
     newest = max(root.glob("data/raw/hands/gesture*"), key=os.path.getmtime).stem
     assert newest in json.loads(run(root, "gestures", "predict", "pose", photo, "--json").stdout)["scores"]
-    for store in task_stores(Workspace.at(root)):
+    with task_store(Workspace.at(root), "pose") as store:
         made_from = [version.tags["data_fingerprint"] for version in store.versions()]
         assert len(made_from) == len(set(made_from)), f"a duplicate version after {fault}"
     print(f"| {fault} | recovered{', after `gestures repair`' * repaired} |", flush=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -20,15 +20,14 @@ if TYPE_CHECKING:
 
 @contextmanager
 def _version(model: str) -> "Iterator[tuple[TaskStore, str]]":
-    from gesture_models.registry.store import TaskStore, open_registry
+    from gesture_models.registry.listing import task_store
     from gesture_models.runtime.lookup import Reference, not_found
 
     reference = Reference.parse(model)
-    with open_registry(Workspace.nearest()) as (client, address):
-        store = TaskStore(client, address, reference.task)
+    with task_store(Workspace.nearest(), reference.task) as store:
         version = store.aliases().get(reference.wanted, reference.wanted)
         if version not in {str(one.version) for one in store.versions()}:
-            raise not_found(reference, address)
+            raise not_found(reference, store.address)
         yield store, version
 
 
@@ -38,38 +37,49 @@ def _version(model: str) -> "Iterator[tuple[TaskStore, str]]":
 @click.option("--json", "as_json", is_flag=True, help="A JSON object per line.")
 def models(task: str | None, history: bool, as_json: bool) -> None:
     """List the registry's versions, with their aliases and verdicts."""
-    from gesture_models.registry import aliases
-    from gesture_models.registry.listing import task_stores, version_rows
+    from gesture_models.registry.listing import version_rows
+    from gesture_models.runtime.embedded import MODEL_PREFIX
+    from gesture_models.runtime.lookup import Address
 
-    found = False
-    for store in task_stores(Workspace.nearest(), task):
-        found = True
-        rows = list(map(asdict, aliases.history(store))) if history else version_rows(store)
+    workspace = Workspace.nearest()
+    tasks = [one for one in Address.of(workspace).tasks() if task in (None, one)]
+    for one in tasks:
+        rows = (_moves if history else version_rows)(workspace, one)
         if as_json:
             for row in rows:
-                click.echo(json.dumps({"task": store.task, **row}))
-        elif history:
-            keys = ("time", "action", "before", "after", "user", "reason")
-            print_table(
-                store.name, [key.title() for key in keys], [[row[key] or "" for key in keys] for row in rows]
-            )
+                click.echo(json.dumps({"task": one, **row}))
         else:
-            cells = [
-                (
-                    row["version"],
-                    ", ".join(row["aliases"]),
-                    row["model"],
-                    f"{row['test_macro_f1']:.1%}",
-                    row["tested_on"],
-                    row["verdict"],
-                )
-                for row in rows
-            ]
-            print_table(
-                store.name, ("Version", "Alias", "Model", "Test F1", "Tested on", "Last verdict"), cells
-            )
-    if not found:
+            (_print_moves if history else _print_versions)(MODEL_PREFIX + one, rows)
+    if not tasks:
         say(f"No models{f' of {task}' if task else ''} yet. `dvc repro` makes them.")
+
+
+def _moves(workspace: Workspace | None, task: str) -> list[dict[str, Any]]:
+    from gesture_models.registry.aliases import history
+    from gesture_models.registry.listing import task_store
+
+    with task_store(workspace, task) as store:
+        return list(map(asdict, history(store)))
+
+
+def _print_moves(title: str, rows: list[dict[str, Any]]) -> None:
+    keys = ("time", "action", "before", "after", "user", "reason")
+    print_table(title, [key.title() for key in keys], [[row[key] or "" for key in keys] for row in rows])
+
+
+def _print_versions(title: str, rows: list[dict[str, Any]]) -> None:
+    cells = [
+        (
+            row["version"],
+            ", ".join(row["aliases"]),
+            row["model"],
+            f"{row['test_macro_f1']:.1%}",
+            row["tested_on"],
+            row["verdict"],
+        )
+        for row in rows
+    ]
+    print_table(title, ("Version", "Alias", "Model", "Test F1", "Tested on", "Last verdict"), cells)
 
 
 @click.command()

@@ -1,38 +1,52 @@
 """What the registry holds, as plain values."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gesture_models.files import read_json
-from gesture_models.registry.store import TaskStore, open_registry
+from gesture_models.runtime.embedded import MODEL_PREFIX
 from gesture_models.runtime.lookup import Address
 from gesture_models.workspace import Workspace
 
-
-def task_stores(workspace: Workspace | None, only: str | None = None) -> Iterator[TaskStore]:
-    if tasks := [task for task in Address.of(workspace).tasks() if only in (None, task)]:
-        with open_registry(workspace) as (client, address):
-            yield from (TaskStore(client, address, task) for task in tasks)
+if TYPE_CHECKING:
+    from gesture_models.registry.store import TaskStore
 
 
-def version_rows(store: TaskStore) -> list[dict[str, Any]]:
-    aliases = store.aliases()
-    return [
-        {
-            "version": int(version.version),
-            "aliases": sorted(alias for alias, number in aliases.items() if number == str(version.version)),
-            "created": datetime.fromtimestamp(version.creation_timestamp // 1000, UTC).isoformat(),
-            "test_macro_f1": float(version.tags.get("test_macro_f1", 0)),
-            "licences": json.loads(version.tags.get("licences", "{}")),
-            **{key: version.tags.get(key, "") for key in ("model", "tested_on", "verdict")},
-        }
-        for version in store.versions()
-    ]
+@contextmanager
+def task_store(workspace: Workspace | None, task: str) -> "Iterator[TaskStore]":
+    from gesture_models.registry.store import TaskStore, open_registry
+
+    with open_registry(workspace) as (client, address):
+        yield TaskStore(client, address, task)
 
 
-def provenance_of(store: TaskStore, number: str) -> dict[str, Any]:
+def version_rows(workspace: Workspace | None, task: str) -> list[dict[str, Any]]:
+    """Oldest first. The embedded store is read without MLflow, whose start would be most of the wait."""
+    if embedded := Address.of(workspace).embedded:
+        embedded.relocate()
+        aliases, versions = embedded.aliases(MODEL_PREFIX + task), embedded.versions(MODEL_PREFIX + task)
+    else:
+        with task_store(workspace, task) as store:
+            aliases = store.aliases()
+            versions = [(int(one.version), one.creation_timestamp, one.tags) for one in store.versions()]
+    return [_row(*version, aliases) for version in versions]
+
+
+def _row(version: int, made_ms: int, tags: Mapping[str, str], aliases: Mapping[str, str]) -> dict[str, Any]:
+    return {
+        "version": version,
+        "aliases": sorted(alias for alias, number in aliases.items() if number == str(version)),
+        "created": datetime.fromtimestamp(made_ms // 1000, UTC).isoformat(),
+        "test_macro_f1": float(tags.get("test_macro_f1", 0)),
+        "licences": json.loads(tags.get("licences", "{}")),
+        **{key: tags.get(key, "") for key in ("model", "tested_on", "verdict")},
+    }
+
+
+def provenance_of(store: "TaskStore", number: str) -> dict[str, Any]:
     version = store.version(number)
     run = store.client.get_run(str(version.run_id))
     with store.artifact(number, "evaluation/metrics.json") as file:

@@ -3,6 +3,7 @@
 This is the one place that knows MLflow's schema.
 """
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -61,6 +62,22 @@ class EmbeddedStore:
             return []
         with self._connection() as database:
             return [name for (name,) in database.execute("SELECT name FROM registered_models")]
+
+    def versions(self, name: str) -> list[tuple[int, int, dict[str, str]]]:
+        """Each one's number, time of making in milliseconds, and tags."""
+        with self._connection() as database:
+            found = database.execute(
+                "SELECT version, creation_time, (SELECT json_group_object(key, value) FROM model_version_tags "
+                "WHERE name = own.name AND version = own.version) FROM model_versions AS own "
+                "WHERE name = ? AND current_stage != 'Deleted_Internal' ORDER BY version",
+                (name,),
+            )
+            return [(number, made, json.loads(tags)) for number, made, tags in found]
+
+    def aliases(self, name: str) -> dict[str, str]:
+        with self._connection() as database:
+            query = "SELECT alias, CAST(version AS TEXT) FROM registered_model_aliases WHERE name = ?"
+            return dict(database.execute(query, (name,)))
 
     def has_run(self, run_id: str) -> bool:
         if not self.database.exists():

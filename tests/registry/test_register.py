@@ -93,7 +93,20 @@ def test_a_rollback_lasts_until_a_person_undoes_it(register, store):
         ("rollback", "1"),
         ("promote", "2"),
     ]
-    assert not aliases.withdrawn(store) and version_rows(store)[1]["licences"]["big"] == "CC-BY-NC-4.0"
+    assert not aliases.withdrawn(store)
+
+
+def test_the_embedded_store_lists_as_mlflow_does(register, store, tmp_path, monkeypatch):
+    for name in ("weak", "lopsided", "good", "twin"):
+        register(name)
+    store.client.delete_model_version(store.name, "2")
+    rows = version_rows(Workspace.find(), "pose")
+    assert [row["version"] for row in rows] == [1, 3, 4] and rows[1]["aliases"] == ["champion"]
+    assert rows[0]["licences"]["big"] == "CC-BY-NC-4.0"
+
+    plain = shutil.copy(store.address.embedded.database, tmp_path / "plain.db")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{plain}")
+    assert version_rows(None, "pose") == rows
 
 
 def test_pruning_spares_every_aliased_version(register, store):
