@@ -67,9 +67,9 @@ class EmbeddedStore:
         """Each one's number, time of making in milliseconds, and tags."""
         with self._connection() as database:
             found = database.execute(
-                "SELECT version, creation_time, (SELECT json_group_object(key, value) FROM model_version_tags "
-                "WHERE name = own.name AND version = own.version) FROM model_versions AS own "
-                "WHERE name = ? AND current_stage != 'Deleted_Internal' ORDER BY version",
+                "SELECT version, creation_time, (SELECT json_group_object(key, value) "
+                "FROM model_version_tags WHERE name = own.name AND version = own.version) "
+                "FROM model_versions AS own WHERE name = ? AND current_stage != 'Deleted_Internal' ORDER BY version",
                 (name,),
             )
             return [(number, made, json.loads(tags)) for number, made, tags in found]

@@ -14,7 +14,7 @@ from gesture_models.vision.networks import LANDMARK_NETWORK, PALM_NETWORK, QUICK
 from gesture_models.vision.regions import Region, tiles, whole_picture
 from gesture_models.vision.specs import TrackerSpec
 
-TRACKER_VERSION = 7
+TRACKER_VERSION = 8
 """Raise it with any change to what `find` returns: cached results are keyed on it."""
 
 # The detector is let off lightly, because the landmark network is the better judge of what is a hand.
@@ -22,6 +22,7 @@ _LEAST_PALM_SCORE = 0.3
 _SURE_PALM_SCORE = 0.6
 _LEAST_PRESENCE = 0.85
 _LEAST_PRESENCE_ON_SECOND_LOOK = 0.9
+_LEAST_QUICK_PRESENCE = 0.3
 _SURE_PRESENCE = 0.95
 _SETTLED_PRESENCE = 0.98
 _SETTLED_PRESENCE_ON_REREADING = 0.993
@@ -34,12 +35,14 @@ _CROP_ZOOM_OUT = 2.4
 
 # A palm too faint to believe still says where a close-up is worth taking.
 _LEAST_HINT_SCORE = 0.1
-_CLOSE_UPS = 3
+_CLOSE_UPS = 2
 _CLOSE_UP_PALMS = 5
 
 # In a smaller picture, a hand that the larger tiles miss has too few pixels to read.
 _ROOM_PIXELS = 400
-_SMALL_TILE = 0.34
+# Six of these cover a 4:3 or 16:9 picture.
+_SMALL_TILE = 0.42
+_REACH_HANDS = 4
 _BRIGHTER = (255 * np.linspace(0, 1, 256) ** 0.55).astype(np.uint8)
 _PLAIN_LEVELS = 12
 
@@ -65,9 +68,7 @@ class HandTracker:
         rgb = np.ascontiguousarray(rgb)
         hands: list[Hand] = []
         for look, (picture, palms) in enumerate(self._looks(rgb, hands)):
-            self._add_hands(
-                hands, picture, palms, _LEAST_PRESENCE_ON_SECOND_LOOK if look else _LEAST_PRESENCE
-            )
+            self._add_hands(hands, picture, palms, is_second_look=look > 0)
             if _ends_search(hands, rgb):
                 break
         if not hands and self.spec.second_look and max(rgb.shape) <= _CROP_PIXELS:
@@ -82,7 +83,7 @@ class HandTracker:
         rgb, hands = np.ascontiguousarray(rgb), list(idle)
         for view in tiles(rgb):
             palms = self.detector.detect(rgb, view, _LEAST_PALM_SCORE)
-            self._add_hands(hands, rgb, palms, _LEAST_PRESENCE_ON_SECOND_LOOK)
+            self._add_hands(hands, rgb, palms, is_second_look=True)
             if _ends_search(hands[len(idle) :], rgb):
                 break
         return _by_prominence(hands[len(idle) :], rgb)
@@ -111,19 +112,18 @@ class HandTracker:
         if not self.spec.second_look or _is_plain(rgb):
             return
         if not is_crop:
-            yield from within(rgb, [padded, *tiles(rgb)])
+            yield from within(rgb, tiles(rgb) if found else [padded, *tiles(rgb)])
         likeliest = _likeliest(hints, found)
         yield from within(
             rgb, [Region(h.center, _CLOSE_UP_PALMS * h.size, h.region.angle) for h in likeliest]
         )
         if max(rgb.shape) >= _ROOM_PIXELS:
             # What is left is far away or in shadow, and most often both.
-            yield from within(cv2.LUT(rgb, _BRIGHTER), tiles(rgb, _SMALL_TILE))
+            views = _within_reach(found[0], rgb) if found else tiles(rgb, _SMALL_TILE)
+            yield from within(cv2.LUT(rgb, _BRIGHTER), views)
             yield rgb, _likeliest(hints, found)
 
-    def _add_hands(
-        self, hands: list[Hand], rgb: np.ndarray, palms: list[Palm], least_presence: float
-    ) -> None:
+    def _add_hands(self, hands: list[Hand], rgb: np.ndarray, palms: list[Palm], is_second_look: bool) -> None:
         earlier = len(hands)
         for palm in palms[: self.spec.max_hands + 1]:
             is_sure = palm.score >= _SURE_PALM_SCORE
@@ -131,8 +131,12 @@ class HandTracker:
                 continue
             if not is_sure and _ends_search(hands[earlier:], rgb):
                 return
+            is_doubtful = is_second_look and not is_sure
+            # Most such palms are furniture, which the quick network rules out in a quarter of the time.
+            if is_doubtful and self.quick_landmarker.read(rgb, palm.region).presence < _LEAST_QUICK_PRESENCE:
+                continue
             hand = self._read(rgb, palm.region)
-            is_there = hand.presence >= (_LEAST_PRESENCE if is_sure else least_presence)
+            is_there = hand.presence >= (_LEAST_PRESENCE_ON_SECOND_LOOK if is_doubtful else _LEAST_PRESENCE)
             if is_there and not any(_is_same(hand, other) for other in hands):
                 hands.append(hand)
 
@@ -170,6 +174,13 @@ def _ends_search(hands: list[Hand], rgb: np.ndarray) -> bool:
 def _likeliest(hints: list[Palm], found: list[Hand]) -> list[Palm]:
     unexplained = (hint for hint in hints if not any(_covers(hand, hint.center) for hand in found))
     return sorted(unexplained, key=lambda palm: -palm.score)[:_CLOSE_UPS]
+
+
+def _within_reach(idle: Hand, rgb: np.ndarray) -> list[Region]:
+    """Where the same person's other hand would be, unless the larger tiles have shown that as closely."""
+    around = Region.around_landmarks(idle.landmarks)
+    side = _REACH_HANDS * around.side
+    return [Region(around.center - (0, 0.3 * side), side)] if side < tiles(rgb)[0].side else []
 
 
 def _framed_well(hand: Hand, region: Region) -> bool:

@@ -150,3 +150,13 @@ def test_tiles_leave_no_gap(shape):
         (left, top), (right, bottom) = tile.to_picture(np.array([[0, 0], [1, 1]])).round().clip(0).astype(int)
         covered[top:bottom, left:right] = True
     assert covered.all()
+
+
+def test_a_far_raised_hand_is_found_within_reach_of_a_hanging_one(tracker, palm):
+    room = np.full((720, 1280, 3), 120, np.uint8)
+    room[400:510, 600:710], room[300:370, 540:610] = (
+        cv2.resize(palm[::-1], (110, 110)),
+        cv2.resize(palm, (70, 70)),
+    )
+    raised, hanging = tracker.find(room)
+    assert raised.box[3] < 380 < hanging.box[1]
