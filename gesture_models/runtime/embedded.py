@@ -69,7 +69,8 @@ class EmbeddedStore:
             found = database.execute(
                 "SELECT version, creation_time, (SELECT json_group_object(key, value) "
                 "FROM model_version_tags WHERE name = own.name AND version = own.version) "
-                "FROM model_versions AS own WHERE name = ? AND current_stage != 'Deleted_Internal' ORDER BY version",
+                "FROM model_versions AS own WHERE name = ? AND current_stage != 'Deleted_Internal' "
+                "ORDER BY version",
                 (name,),
             )
             return [(number, made, json.loads(tags)) for number, made, tags in found]

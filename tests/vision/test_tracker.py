@@ -154,8 +154,8 @@ def test_tiles_leave_no_gap(shape):
 
 def test_a_far_raised_hand_is_found_within_reach_of_a_hanging_one(tracker, palm):
     room = np.full((720, 1280, 3), 120, np.uint8)
-    room[400:510, 600:710], room[300:370, 540:610] = (
-        cv2.resize(palm[::-1], (110, 110)),
+    room[400:540, 600:740], room[300:370, 540:610] = (
+        cv2.resize(palm[::-1], (140, 140)),
         cv2.resize(palm, (70, 70)),
     )
     raised, hanging = tracker.find(room)
