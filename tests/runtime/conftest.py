@@ -1,5 +1,4 @@
 import shutil
-from pathlib import Path
 
 import pytest
 from workspaces import REPOSITORY
@@ -11,7 +10,7 @@ from gesture_models.vision.networks import hand_networks
 # Both were trained on rendered hands alone, as `make demo` trains them.
 STORED = {
     "pose": (REPOSITORY / "tests/released/0.1.0/bundles/landmark_mlp", {"peace": "key:shift+space"}),
-    "motion": (Path(__file__).parent / "bundles/track_net", {"swipe_left": "back_10s"}),
+    "motion": (REPOSITORY / "tests/released/0.2.0/bundles/track_net", {"swipe_left": "back_10s"}),
 }
 
 
