@@ -14,6 +14,7 @@ from gesture_models.files import write_atomically
 from gesture_models.labels import NONE, plain
 from gesture_models.pipeline.params_draft import ParamsDraft
 from gesture_models.pipeline.project import Project
+from gesture_models.pipeline.scaffold import default_params
 from gesture_models.sources.folder import looks_like_clips, sample_paths
 from gesture_models.sources.kinds import KINDS, read_samples
 from gesture_models.sources.label_map import map_labels
@@ -24,6 +25,8 @@ from gesture_models.sources.sample import Layout, Sample
 # Twenty of Jester's labels are `none`. At this cap they add up to about three gestures' worth.
 JESTER_NONE_CAP = 600
 FEWEST_HANDS = 0.4
+# The default recipes count epochs, and a few dozen samples would make each a single step.
+SHORTEST_EPOCH = 1500
 
 
 @dataclass(frozen=True)
@@ -150,23 +153,24 @@ def _edited(
         labels.fa.set_flow_style()
         draft.add("tasks", request.task, {"input": "clips" if clips else "stills", "labels": labels})
         tracked = entry.get("track_hands", KINDS[request.kind].trackable)
-        for name, model in _first_models(
-            clips, tracked, any(sample.form != "landmarks" for sample in samples)
-        ).items():
-            draft.add(
-                "models",
-                f"{request.task}_{name}",
-                {"task": request.task, "architecture": name, **model},
-            )
+        for name, model in _first_models(clips, tracked, samples).items():
+            entry_name = f"{request.task}_{name}"
+            draft.add("models", entry_name, {"task": request.task, "architecture": name, **model})
     draft.add_labels(request.task, new_labels)
     draft.add("sources", request.name, entry)
     return draft.checked()
 
 
-def _first_models(clips: bool, tracked: bool, has_pixels: bool) -> dict[str, dict[str, Any]]:
+def _first_models(clips: bool, tracked: bool, samples: list[Sample]) -> dict[str, dict[str, Any]]:
     models: dict[str, dict[str, Any]] = {}
     if tracked:
-        models["track_net" if clips else "hand_fusion"] = {"training": {"epochs": 60}}
+        name = "track_net" if clips else "hand_fusion"
+        models[name] = {"training": default_params()["models"][name]["training"]}
+        if len(samples) < SHORTEST_EPOCH:
+            models[name]["samples_per_epoch"] = SHORTEST_EPOCH
+    if tracked and not clips:
+        models["landmark_svm"] = {}
+    has_pixels = any(sample.form != "landmarks" for sample in samples)
     if has_pixels and clips:
         models["motion_net"] = {}
     elif has_pixels:

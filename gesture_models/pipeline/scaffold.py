@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 from pathlib import Path
+from typing import Any
 
 import gesture_models
 from gesture_models.errors import GestureError
@@ -42,6 +43,12 @@ def init_workspace(folder: Path) -> None:
             _git(folder, "config", key, value)
     _git(folder, "add", "--force", *files)
     _git(folder, "commit", "--quiet", "--message", "Start a gesture-models workspace")
+
+
+def default_params() -> Any:
+    from gesture_models.settings import read_yaml
+
+    return read_yaml(_template_files()["params.yaml"])
 
 
 def _template_files() -> dict[str, Path]:

@@ -92,6 +92,16 @@ def test_a_source_can_bring_its_own_task(root, tmp_path):
     assert list(params.models_of("all27")) == ["all27_motion_net"]
 
 
+def test_a_small_new_task_gets_the_default_recipe_with_epochs_long_enough_to_learn(root):
+    trees.keypoints(root / "hands/table.csv", ["a", "b"], ["p1", "p2", "p3"])
+    result = CliRunner().invoke(main, ["sources", "add", "few", "hands", "--kind=keypoints", "--task=few"])
+    assert result.exit_code == 0, result.output
+    params = load_params(root / "params.yaml")
+    assert set(params.models_of("few")) == {"few_hand_fusion", "few_landmark_svm"}
+    recipe = params.models["few_hand_fusion"]
+    assert recipe.training == params.models["hand_fusion"].training and recipe.samples_per_epoch > 1000
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
