@@ -22,6 +22,10 @@ def printable(text: object) -> str:
     return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in str(text))
 
 
+def duration(seconds: float) -> str:
+    return f"{seconds / 60:.0f} min" if seconds > 90 else f"{max(seconds, 1):.0f} s"
+
+
 def print_table(
     title: str, headings: Sequence[str], rows: Iterable[Sequence[object]], footnote: str = ""
 ) -> None:
@@ -50,12 +54,13 @@ def progress(items: Iterable[Item], description: str, total: int | None) -> Iter
 
         yield from track(items, escape(description), total, console=Console(stderr=True), transient=True)
         return
-    last_line = time.monotonic()
+    started = last_line = time.monotonic()
     for done, item in enumerate(items, 1):
         yield item
         if time.monotonic() - last_line > SECONDS_BETWEEN_LOG_LINES:
-            say(f"{description}: {done:,}" + (f" of {total:,}" if total else ""))
             last_line = time.monotonic()
+            left = total and duration((last_line - started) * (total - done) / done)
+            say(f"{description}: {done:,}" + (f" of {total:,}, about {left} left" if total else ""))
 
 
 @contextmanager

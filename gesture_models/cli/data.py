@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gesture_models.cli.options import mirrored_option
-from gesture_models.console import print_table, say
+from gesture_models.console import duration, print_table, say
 from gesture_models.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -71,7 +71,8 @@ def add(
     _show(name, survey)
     if not dry_run:
         survey.save(project)
-        say(f"Added sources.{name} to params.yaml. Next: dvc repro")
+        say(f"Added sources.{name} to params.yaml.")
+        say(f"Next: dvc repro, or for this task alone: dvc repro register@{task}")
 
 
 def _show(name: str, survey: "Survey") -> None:
@@ -88,8 +89,8 @@ def _show(name: str, survey: "Survey") -> None:
         notes.append(f"{len(faulty):,} will be quarantined, such as {faulty[0].path}: {faulty[0].problem}")
     if survey.strays:
         notes.append(f"{survey.strays:,} picture or video files are outside the layout, and will not be read")
-    duration = f"{cost.seconds / 60:.0f} min" if cost.seconds > 90 else f"{max(cost.seconds, 1):.0f} s"
-    notes.append(f"Ingest will take about {duration} and {max(cost.cache_bytes / 1e6, 1):,.0f} MB of cache")
+    megabytes = max(cost.cache_bytes / 1e6, 1)
+    notes.append(f"Ingest will take about {duration(cost.seconds)} and {megabytes:,.0f} MB of cache")
     title = f"{name}: {len(samples):,} samples, {len({person for _, person in people}) or 'no'} named people"
     print_table(title, ("Label", "Samples", "People", "Becomes"), rows, "\n".join(notes + survey.remarks))
 
