@@ -32,6 +32,7 @@ TAUGHT_FROM = {
 TAUGHT_FROM |= {"three": "sign_digits", "three2": "sign_digits"}
 # As the default split divides twenty pictures.
 TWENTY_SIDES = ["train"] * 14 + ["val"] * 3 + ["test"] * 3
+DRAWS = 5
 
 
 def main(workspace: Path, name: str | None = None) -> None:
@@ -67,10 +68,13 @@ def main(workspace: Path, name: str | None = None) -> None:
 
     for gesture, source in TAUGHT_FROM.items():
         pool = rows[(rows["label"] == gesture) & (rows["source"] == source) & (rows["side"] == "train")]
-        twenty = pool.sample(20, random_state=0).assign(source=f"new {source}", side=TWENTY_SIDES)
-        training = pd.concat([rows[rows["label"] != gesture], twenty])
-        given = answers(training, frames[frames["label"] == gesture])
-        report(f"{gesture}, taught by 20 pictures of `{source}`", given["predicted"] == gesture)
+        draws = []
+        for seed in range(DRAWS):
+            twenty = pool.sample(20, random_state=seed).assign(source=f"new {source}", side=TWENTY_SIDES)
+            training = pd.concat([rows[rows["label"] != gesture], twenty])
+            draws.append(answers(training, frames[frames["label"] == gesture])["predicted"] == gesture)
+        worst = min(hits.mean() for hits in draws)
+        report(f"{gesture}, from 20 of `{source}`, {DRAWS} times (worst {worst:.0%})", pd.concat(draws))
 
 
 if __name__ == "__main__":

@@ -32,8 +32,8 @@ if TYPE_CHECKING:
 
 SEEN_COLUMNS = ["digest", "origin", "group"]
 
-# A solver sees its data once, so it gets a few varied copies instead of epochs.
-SOLVER_COPIES = 3
+# A solver sees its data once, so it gets varied copies instead of epochs. Scarce labels gain most.
+SOLVER_COPIES = 6
 SOLVER_MOST_ROWS = 100_000
 
 
