@@ -20,14 +20,14 @@ from pathlib import Path
 
 import cv2
 from serve.load import post
-from servers import gestures_serve
+from servers import free_port, gestures_serve, running
 from websockets.sync.client import connect
 from workspaces import edit_params, environment, lower_gates, run, shrink_default_params
 
 from gesture_models import Recognizer
 from gesture_models.console import say
 from gesture_models.synthetic.motions import MOTION_LABELS, render_motion
-from gesture_models.synthetic.poses import POSE_LABELS, render_pose
+from gesture_models.synthetic.poses import POSE_LABELS, render_pose, render_poses
 from gesture_models.vision.encoding import jpeg, write_video
 
 SCALES = (1, 10)
@@ -93,6 +93,19 @@ def pipeline(folder: Path, scale: int) -> Path:
         flow()
     with timed("Nothing changed", "`dvc repro`"):
         run(root, "dvc", "repro")
+    port = free_port()
+    with running(folder, "prefect", "server", "start", "--host", "127.0.0.1", "--port", port, port=port):
+        with timed("Nothing changed", "flow, on a running server"):
+            flow(PREFECT_API_URL=f"http://127.0.0.1:{port}/api")
+    render_poses(photos := folder / "photos", people=PEOPLE * scale, takes=1, seed=SEED + 1)
+    for workspace in (flowed, root):
+        run(workspace, "gestures", "sources", "add", "photos", photos)
+    with timed("Retrain with a new source", "flow"):
+        flow()
+    with timed("Retrain with a new source", "`dvc repro`"):
+        run(root, "dvc", "repro")
+    with timed("An experiment", "`dvc exp run`"):
+        run(flowed, "dvc", "exp", "run", "-S", "models.hand_fusion.training.learning_rate=0.003")
     command(root, "Survey a source", "sources", "add", "again", "data/starter/poses", "--dry-run")
     command(root, "Cross-validate, 3 folds", "cross-validate", "hand_fusion", "--folds", 3)
     return root
@@ -103,6 +116,9 @@ def registry(root: Path) -> None:
     command(root, "Promote", "promote", "pose@challenger")
     command(root, "Roll back", "rollback", "pose")
     command(root, "Export", "export", "pose", "bundle")
+    command(root, "Export to LiteRT", "export", "pose", "litert", "--litert")
+    command(root, "Provenance", "provenance", "pose")
+    command(root, "Prune", "prune", "--older-than", 0)
 
 
 def label_files(root: Path, port: int, feature: str, task: str, files: list[Path]) -> None:
@@ -143,6 +159,24 @@ def watch(root: Path, port: int, frames: list) -> None:
             assert json.loads(socket.recv())["predictions"]
 
 
+def record(root: Path, scale: int) -> None:
+    feature = f"Record {PICTURES} pictures"
+    frames = [
+        cv2.resize(render_pose("peace", SEED + number), (480, 480)) for number in range(PICTURES * scale)
+    ]
+    write_video(root / "take.mp4", frames, 2)
+    command(root, feature, "record", "peace", "--person", "p1", "--video", "take.mp4")
+    command(root, f"Harvest {PICTURES} frames", "harvest", "take.mp4", "peace")
+    with (
+        gestures_serve(root) as server,
+        closing(HTTPConnection("127.0.0.1", server.port, timeout=120)) as connection,
+        timed(feature, "HTTP"),
+    ):
+        address = "/v1/tasks/pose/recordings?label=peace&person=p2"
+        kept = [post(connection, address, jpeg(frame, 95))[1].get("id") for frame in frames]
+    assert any(kept)
+
+
 def using(root: Path, scale: int) -> None:
     pictures, clips, frames = [], [], []
     for number, label in enumerate(islice(cycle(POSE_LABELS), PICTURES * scale)):
@@ -159,16 +193,20 @@ def using(root: Path, scale: int) -> None:
         label_files(root, server.port, f"Label {CLIPS} clips", "motion", clips)
         watch(root, server.port, list(islice(cycle(frames), FRAMES * scale)))
     command(root, "Label one picture", "predict", "pose", pictures[0])
+    command(root, "Explain one picture", "explain", "pose", pictures[1])
     command(root, "`--help`", "--help")
 
 
 def main() -> None:
-    os.environ.pop("MLFLOW_TRACKING_URI", None)
+    for name in ("MLFLOW_TRACKING_URI", "PREFECT_API_URL"):
+        os.environ.pop(name, None)
     with tempfile.TemporaryDirectory() as temporary:
+        os.environ["PREFECT_HOME"] = f"{temporary}/prefect"
         for scale in SCALES:
             (folder := Path(temporary).resolve() / str(scale)).mkdir()
             os.chdir(root := pipeline(folder, scale))
             using(root, scale)
+            record(root, scale)
             registry(root)
         os.chdir("/")
     print("| Seconds | Through | Small | Ten times |\n|---|---|--:|--:|")

@@ -9,7 +9,7 @@ from PIL import Image
 from servers import running
 from workspaces import edit_params, lower_gates, run, shrink_default_params
 
-from gesture_models.synthetic.motions import render_motion
+from gesture_models.synthetic.motions import render_motion, render_motions
 from gesture_models.synthetic.poses import render_pose, render_poses
 from gesture_models.vision.encoding import write_video
 
@@ -87,6 +87,7 @@ def home(tmp_path_factory):
     render_poses(home / "photos", people=6, takes=2, seed=11)
     render_poses(root / "data/raw/mine", people=6, takes=2, seed=12)
     render_poses(home / "datasets/shapes", people=6, takes=2, seed=13)
+    render_motions(home / "clips", people=3, takes=1, seed=14)
     rendered_jester(home / "datasets/jester")
     return home
 
