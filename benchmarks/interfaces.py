@@ -94,9 +94,9 @@ def pipeline(folder: Path, scale: int) -> Path:
     with timed("Nothing changed", "`dvc repro`"):
         run(root, "dvc", "repro")
     port = free_port()
-    with running(folder, "prefect", "server", "start", "--host", "127.0.0.1", "--port", port, port=port):
-        with timed("Nothing changed", "flow, on a running server"):
-            flow(PREFECT_API_URL=f"http://127.0.0.1:{port}/api")
+    server = running(folder, "prefect", "server", "start", "--host", "127.0.0.1", "--port", port, port=port)
+    with server, timed("Nothing changed", "flow, on a running server"):
+        flow(PREFECT_API_URL=f"http://127.0.0.1:{port}/api")
     render_poses(photos := folder / "photos", people=PEOPLE * scale, takes=1, seed=SEED + 1)
     for workspace in (flowed, root):
         run(workspace, "gestures", "sources", "add", "photos", photos)

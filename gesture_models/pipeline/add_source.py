@@ -100,6 +100,11 @@ def survey_source(project: Project, request: Request) -> Survey:
     wanted = capped([sample for sample in samples if labels[sample.label]], source, labels)
     cost = estimate(source, listing, wanted, planned.cache(request.task), planned.views(request.name))
     remarks = [kind.advice] if kind.advice else []
+    if task and new_labels:
+        remarks.append(
+            f"A new label is a new gesture. If one is not, map it to none under sources.{request.name}.labels, "
+            f"and take it out of tasks.{request.task}.labels."
+        )
     counts = Counter(labels[sample.label] for sample in wanted if not sample.problem)
     split = planned.params.tasks[request.task].split
     if scarce := [label for label in new_labels if counts[label] < split.min_train_per_label + 2]:
