@@ -80,6 +80,13 @@ sources:
     task: count
     labels: {G1: 5, G2: 2, G3: 3, G5: 0, G7: 1, G8: 4, G4: null, G6: null, G9: null, G10: null, G11: null}
     side: train
+  count_rendered:
+    kind: folder
+    path: data/starter/poses
+    task: count
+    pattern: '^(?P<person>[^/]+)/(?P<label>fist|point_up|peace|three|three2|four|open_palm)/.*'
+    labels: {fist: 0, point_up: 1, peace: 2, three: 3, three2: 3, four: 4, open_palm: 5}
+    side: train
   one_source_test: {<<: *count_test, task: count_one_source}
   one_source_hagrid: {<<: *count_hagrid, task: count_one_source}
 
@@ -137,7 +144,7 @@ models:
   leap_random_deep_cnn: {<<: *leap_deep_cnn, task: leap_random}
   leap_random_pixel_mlp: {<<: *leap_pixel_mlp, task: leap_random}
 
-  count_deep_cnn: &count_deep_cnn {task: count, architecture: deep_cnn, input: {size: 32, scale: percentile}, training: &count_training {epochs: 25}}
+  count_deep_cnn: &count_deep_cnn {task: count, architecture: deep_cnn, input: {size: 32, scale: percentile}, training: &count_training {epochs: 40, epoch_factor: 0.95, patience: 40}}
   count_pixel_mlp: &count_pixel_mlp {task: count, architecture: pixel_mlp, training: *count_training}
   count_landmark_mlp: {task: count, architecture: landmark_mlp, training: *count_training}
   count_deep_cnn_unaugmented: {<<: *count_deep_cnn, augment: false}
@@ -147,5 +154,6 @@ models:
   one_source_deep_cnn_unaugmented: {<<: *count_deep_cnn, task: count_one_source, augment: false}
   one_source_pixel_mlp_unaugmented: {<<: *count_pixel_mlp, task: count_one_source, augment: false}
 
-starter: {}
+starter:
+  poses: {people: 20, takes: 5, seed: 0}
 tracker: {max_hands: 2, second_look: true}

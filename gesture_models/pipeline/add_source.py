@@ -102,8 +102,8 @@ def survey_source(project: Project, request: Request) -> Survey:
     remarks = [kind.advice] if kind.advice else []
     if task and new_labels:
         remarks.append(
-            f"A new label is a new gesture. If one is not, map it to none under sources.{request.name}.labels, "
-            f"and take it out of tasks.{request.task}.labels."
+            "A new label is a new gesture. If one is not, map it to none under "
+            f"sources.{request.name}.labels, and take it out of tasks.{request.task}.labels."
         )
     counts = Counter(labels[sample.label] for sample in wanted if not sample.problem)
     split = planned.params.tasks[request.task].split
