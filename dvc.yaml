@@ -105,9 +105,10 @@ stages:
       deps:
         - data/stamps/code/register
         - data/stamps/register/${key}
+        - data/stamps/models/${key}
         - reports/${key}/models
         - registry/gates.yaml
-      params: [models, "tasks.${key}"]
+      params: ["tasks.${key}"]
       outs:
         # Persisting keeps this stage out of DVC's run cache, which would skip the registry.
         - reports/verdicts/${key}.json: {persist: true}

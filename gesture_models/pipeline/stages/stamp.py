@@ -41,6 +41,9 @@ def run(project: Project) -> None:
         for stage, folder in (("train", workspace.trained), ("evaluate", workspace.evaluated)):
             _ask_again(workspace.stamps / stage / name, (folder(model.task, name) / FAILURE_FILE).exists())
     for task in params.tasks:
+        # As DVC params, all models would stand in dvc.lock again for each task, and slow every run.
+        recipes = {name: model.model_dump_json() for name, model in params.models_of(task).items()}
+        _write(workspace.stamps / "models" / task, value_digest(recipes))
         _ask_again(workspace.stamps / "register" / task, _needs_registering(project, task))
 
 
