@@ -28,7 +28,7 @@ DVC = ("dvc", "--wait-for-lock")
 # The rest of a budget goes to evaluating and registering.
 TRAINING_SHARE = 0.6
 # Most of these stages' time is one core importing libraries. The others fill the machine, or its memory.
-LIGHT_STEPS = ("validate", "split", "augment", "evaluate", "register")
+LIGHT_STEPS = ("validate", "split", "augment", "evaluate")
 MOST_LIGHT_STAGES = 4
 
 
@@ -96,13 +96,17 @@ class Run:
         self.done += stages
 
     def _run_wave_here(self, stages: list[Stage]) -> None:
-        is_light = all(stage.step in LIGHT_STEPS for stage in stages)
-        at_once = self.project.params.flows.parallel or min(
-            core_count(), MOST_LIGHT_STAGES if is_light else 1
-        )
+        at_once = self._at_once({stage.step for stage in stages})
         commands = {stage.name: (*DVC, "repro", "-s", stage.name) for stage in stages}
         with ThreadPoolTaskRunner[Any](max_workers=at_once) as runner:
             self._together(runner, commands, self._training_variables(len(stages), at_once))
+
+    def _at_once(self, steps: set[str]) -> int:
+        # It logs dvc.lock as provenance, which DVC rewrites in place whenever another stage ends.
+        if "register" in steps:
+            return 1
+        usual = min(core_count(), MOST_LIGHT_STAGES) if steps.issubset(LIGHT_STEPS) else 1
+        return self.project.params.flows.parallel or usual
 
     def _run_wave_on_ray(self, cluster: TaskRunner[Any], stages: list[Stage]) -> None:
         """DVC's locks hold on one machine only, so workers run bare commands and the driver records them."""
