@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def _version(model: str) -> "Iterator[tuple[TaskStore, str]]":
-    from gesture_models.registry.listing import task_store
+    from gesture_models.registry.store import task_store
     from gesture_models.runtime.lookup import Reference, not_found
 
     reference = Reference.parse(model)
@@ -56,7 +56,7 @@ def models(task: str | None, history: bool, as_json: bool) -> None:
 
 def _moves(workspace: Workspace | None, task: str) -> list[dict[str, Any]]:
     from gesture_models.registry.aliases import history
-    from gesture_models.registry.listing import task_store
+    from gesture_models.registry.store import task_store
 
     with task_store(workspace, task) as store:
         return list(map(asdict, history(store)))

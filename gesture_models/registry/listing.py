@@ -1,8 +1,7 @@
 """What the registry holds, as plain values."""
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -15,20 +14,14 @@ if TYPE_CHECKING:
     from gesture_models.registry.store import TaskStore
 
 
-@contextmanager
-def task_store(workspace: Workspace | None, task: str) -> "Iterator[TaskStore]":
-    from gesture_models.registry.store import TaskStore, open_registry
-
-    with open_registry(workspace) as (client, address):
-        yield TaskStore(client, address, task)
-
-
 def version_rows(workspace: Workspace | None, task: str) -> list[dict[str, Any]]:
     """Oldest first. The embedded store is read without MLflow, whose start would be most of the wait."""
     if embedded := Address.of(workspace).embedded:
         embedded.relocate()
         aliases, versions = embedded.aliases(MODEL_PREFIX + task), embedded.versions(MODEL_PREFIX + task)
     else:
+        from gesture_models.registry.store import task_store
+
         with task_store(workspace, task) as store:
             aliases = store.aliases()
             versions = [(int(one.version), one.creation_timestamp, one.tags) for one in store.versions()]

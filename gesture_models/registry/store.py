@@ -34,6 +34,12 @@ def open_registry(workspace: Workspace | None) -> Iterator[tuple[MlflowClient, A
             yield address.client(), address
 
 
+@contextmanager
+def task_store(workspace: Workspace | None, task: str) -> Iterator["TaskStore"]:
+    with open_registry(workspace) as (client, address):
+        yield TaskStore(client, address, task)
+
+
 def _prepare(store: EmbeddedStore) -> None:
     if not store.database.exists():
         say(f"Creating the registry in {store.folder}")

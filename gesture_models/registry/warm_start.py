@@ -7,7 +7,7 @@ from gesture_models.architectures import ARCHITECTURES
 from gesture_models.architectures.contract import Network
 from gesture_models.dataset.manifest import read_manifest
 from gesture_models.files import read_json
-from gesture_models.registry.store import TaskStore, open_registry
+from gesture_models.registry.store import TaskStore, task_store
 from gesture_models.training.outputs import RECIPE_FILE, SEEN_FILE, WEIGHTS_FILE
 from gesture_models.training.recipe import Recipe
 from gesture_models.workspace import Workspace
@@ -25,8 +25,7 @@ def stored_network(store: TaskStore, version: str) -> tuple[Recipe, list[np.ndar
 
 def champions_weights(workspace: Workspace, recipe: Recipe) -> tuple[list[np.ndarray], pd.DataFrame] | None:
     """The weights and what they have seen, if the champion is this very network."""
-    with open_registry(workspace) as (client, address):
-        store = TaskStore(client, address, recipe.task)
+    with task_store(workspace, recipe.task) as store:
         champion = store.aliases().get("champion")
         if not (champion and (network := stored_network(store, champion))):
             return None

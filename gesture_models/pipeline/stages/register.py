@@ -13,7 +13,7 @@ from gesture_models.pipeline.project import Project
 from gesture_models.registry.candidate import Candidate, Provenance
 from gesture_models.registry.gates import load_gates
 from gesture_models.registry.register import Registration
-from gesture_models.registry.store import TaskStore, open_registry
+from gesture_models.registry.store import task_store
 from gesture_models.registry.verdict import Verdicts
 from gesture_models.training.outputs import RECIPE_FILE
 from gesture_models.training.recipe import Recipe
@@ -31,15 +31,14 @@ def run(project: Project, task: str) -> None:
     provenance = _provenance(project, task, fingerprint(rows))
     candidates = _current_candidates(project, task, provenance.tags["data_fingerprint"])
     leaderboard = workspace.report(task) / "leaderboard.html"
-    with open_registry(workspace) as (client, address):
-        store = TaskStore(client, address, task)
+    with task_store(workspace, task) as store:
         commands, cache, roots = params.tasks[task].commands, project.cache(task), project.roots(task)
         verdicts = Registration(store, gate, provenance, commands, rows, cache, roots).run(
             candidates, in_experiment()
         )
         write_page(leaderboard, "leaderboard.html", title=f"{task}: leaderboard", verdicts=verdicts)
         for verdict in verdicts:
-            client.log_artifact(verdict.run_id, str(leaderboard))
+            store.client.log_artifact(verdict.run_id, str(leaderboard))
         champion = store.aliases().get("champion")
     Verdicts(in_experiment(), champion, verdicts).save(workspace.verdicts(task))
     if all(verdict.outcome == "failed" for verdict in verdicts):
