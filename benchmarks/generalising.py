@@ -16,7 +16,6 @@ from gesture_models.dataset.manifest import usable
 from gesture_models.evaluation.scoring import score
 from gesture_models.labels import NONE
 from gesture_models.pipeline.project import Project
-from gesture_models.pipeline.stages.train import task_data
 from gesture_models.runtime.model import Model
 from gesture_models.training.train import Shortcuts, train
 from gesture_models.workspace import Workspace
@@ -39,7 +38,7 @@ def main(workspace: Path, name: str | None = None) -> None:
     os.chdir(workspace)
     project = Project.of(Workspace.at(Path.cwd()))
     name = name or Recognizer.load("pose").model.bundle.spec.name
-    data = task_data(project, "pose")
+    data = project.task_data("pose")
     rows = usable(data.rows)
     frames = rows[(rows["source"] == "hagrid") & (rows["form"] == "file")]
 

@@ -1,9 +1,10 @@
 # `default` holds for every task. A block named after a task overrides any of its keys.
 default:
   # To become a version, on the test side:
-  min_macro_f1: 0.6
-  min_recall: 0.25 # for every gesture
-  max_false_fires: 0.4 # the share of `none` samples taken for a gesture
+  min_macro_f1: 0.85
+  min_recall: 0.7 # for every gesture
+  max_false_fires: 0.1 # the share of `none` samples taken for a gesture
+  min_test_samples: 5 # of every label; one with fewer has not passed
   max_latency_ms: 2000 # median CPU time from file to answer
   max_size_mb: 250
   forbidden_licences: [] # any part of a name, such as -NC- or unknown

@@ -30,6 +30,7 @@ def sources() -> None:
 @click.option("--table", help="A CSV in the folder with path and label columns, instead of a pattern.")
 @click.option("--map", "maps", multiple=True, metavar="LABEL=TARGET", help="Read a label as another.")
 @click.option("--skip", multiple=True, metavar="LABEL", help="Leave a label out.")
+@click.option("--new", "meant", multiple=True, metavar="LABEL", help="A doubted label is a gesture.")
 @click.option("--clips/--stills", default=None, help="What a new task takes, if the guess is wrong.")
 @mirrored_option
 @click.option("--person", help="Who is in every sample.")
@@ -48,11 +49,12 @@ def add(
     task: str,
     maps: tuple[str, ...],
     skip: tuple[str, ...],
+    meant: tuple[str, ...],
     clips: bool | None,
     dry_run: bool,
     **settings: Any,
 ) -> None:
-    """Look at the dataset in PATH, and add it to params.yaml as NAME."""
+    """Look at the dataset in PATH, and add it to params.yaml as NAME, or change that entry."""
     from gesture_models.pipeline.add_source import Request, survey_source
     from gesture_models.pipeline.project import Project
     from gesture_models.sources.kinds import KINDS
@@ -66,13 +68,13 @@ def add(
     given = {key: value for key, value in sorted(settings.items()) if value is not None}
     project = Project.of(Workspace.find())
     survey = survey_source(
-        project, Request(name, path, kind, task, clips, labels | dict.fromkeys(skip), given)
+        project, Request(name, path, kind, task, clips, labels | dict.fromkeys(skip), given, meant)
     )
     _show(name, survey)
     if not dry_run:
         survey.save(project)
         say(f"Added sources.{name} to params.yaml.")
-        say(f"Next: dvc repro, or for this task alone: dvc repro register@{task}")
+        say(f"Next: dvc repro, or for this task alone: dvc repro register@{survey.entry['task']}")
 
 
 def _show(name: str, survey: "Survey") -> None:

@@ -9,12 +9,15 @@ from functools import cached_property
 import numpy as np
 
 from gesture_models.dataset.inputs import Inputs, PixelInputs
+from gesture_models.dataset.manifest import SUPPLIED
 from gesture_models.dataset.settings import Augmentation
 from gesture_models.workers import core_count
 
 Batch = tuple[np.ndarray, np.ndarray]
 
 MOST_THREADS = 8
+# Supplied negatives stand for dozens of poses. Balanced as one label, each would weigh next to nothing.
+SUPPLIED_COUNT_AS = 0.1
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,11 @@ class Batches:
 
     @property
     def class_counts(self) -> np.ndarray:
-        """How many of each label an epoch holds, on average."""
+        """How many of each label an epoch holds on average, for balancing the loss."""
+        worth = np.where(self.inputs.rows["source"] == SUPPLIED, SUPPLIED_COUNT_AS, 1)
         return np.sum(
             [
-                np.bincount(self._targets[members], minlength=len(self.labels)) * count / len(members)
+                np.bincount(self._targets[members], worth[members], len(self.labels)) * count / len(members)
                 for members, count in self._draws
             ],
             axis=0,

@@ -1,21 +1,27 @@
 """What a task's data must satisfy, as Great Expectations suites."""
 
+import json
+import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import great_expectations.expectations as expect
 import pandas as pd
 
-from gesture_models.dataset.manifest import usable
+from gesture_models.dataset.manifest import ENOUGH_REAL, usable
 from gesture_models.dataset.screening import FLAGS
-from gesture_models.dataset.settings import Source, Split
+from gesture_models.dataset.settings import Source, Split, Task
 from gesture_models.dataset.split import SIDES
+from gesture_models.dataset.twins import Twin, twins
 from gesture_models.labels import NONE
 
 NOTABLE_DRIFT = 0.3
 _ADVICE = {
     "max_no_hand": " For masks or infrared, set `track_hands: false` and train pixel models.",
-    "max_crossing": " If the source's own split mixes people, set `official_split: false`.",
+    "max_crossing": (
+        " If the source's own split mixes people, set `official_split: false`. "
+        "If samples now name other people, pin those people to a side under `people`."
+    ),
 }
 
 
@@ -98,12 +104,43 @@ def split_suites(
     yield Suite("labels.by-side", counts, checks)
 
     # The split quarantines every crossing. This is the independent proof that it did.
+    is_whole = kept["person"].isin(kept["person"][kept["basis"] == "person"])
+    kept = kept.assign(person=kept["person"].where(is_whole, ""))
     spread = {
         f"sides_per_{name}": pd.Series(kept[kept[name] != ""].groupby(name)["side"].nunique().to_numpy())
-        for name in ("group", "digest", "origin")
+        for name in ("person", "group", "digest", "origin")
     }
     leaks = [Check(_within(column, most=1), f"{column} is over 1: the split leaks") for column in spread]
     yield Suite("leaks.between-sides", pd.DataFrame(spread, dtype=float), leaks)
+
+
+def twin_suite(rows: pd.DataFrame, sources: Mapping[str, Source], settings: Task) -> Suite:
+    found = twins(rows, settings.distinct)
+    table = pd.DataFrame({name: [sum(one.suspect.source == name for one in found)] for name in sources})
+    checks = [
+        Check(
+            _within(name, most=0), _twin_finding([one for one in found if one.suspect.source == name], source)
+        )
+        for name, source in sources.items()
+    ]
+    return Suite("labels.between-sources", table, checks)
+
+
+def _twin_finding(found: list[Twin], source: Source) -> str:
+    if not found:
+        return ""
+    name, known = found[0].suspect.source, ", ".join(one.known.label for one in found)
+    seen = [
+        f"“{one.suspect.source_label}” looks like “{one.known.label}” of {one.known.source}" for one in found
+    ]
+    maps = [part for one in found for part in ("--map", f"{one.suspect.source_label}={one.known.label}")]
+    pairs = json.dumps([[one.suspect.label, one.known.label] for one in found], ensure_ascii=False)
+    return (
+        f"{name}: {', and '.join(seen)}. A model would tell them apart by the camera.\n"
+        f"    If they are the same: {shlex.join(['gestures', 'sources', 'add', name, source.path, *maps])}\n"
+        f"    If they differ, add {ENOUGH_REAL} or more samples of {known} to {name}, "
+        f"so that the gate can test it. To go on untested, set tasks.{source.task}.distinct: {pairs}"
+    )
 
 
 def _fault_suite(

@@ -1,19 +1,21 @@
-"""Cross-validation: each person in turn, or each of a few folds of groups, as the test side."""
+"""Cross-validation: holding out each part of the data in turn, as the test side."""
 
+from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
-from gesture_models.dataset.manifest import real_if_any, usable
+from gesture_models.dataset.manifest import ENOUGH_REAL, real_if_any, usable
 from gesture_models.errors import GestureError
 from gesture_models.files import value_digest
+from gesture_models.vision.filenames import by_number
 
 VALIDATION_SHARE = 0.15
+FEWEST_TO_FOLD = 5
 
 
-def folds(
-    rows: pd.DataFrame, count: int | None, never_trained: set[str]
-) -> Iterator[tuple[str, pd.DataFrame]]:
+def folds(rows: pd.DataFrame, count: int | None) -> Iterator[tuple[str, pd.DataFrame]]:
     """A name and the rows with new sides for each fold. With no `count`, one fold per person."""
     rows = usable(rows)
     scored = real_if_any(rows)
@@ -27,7 +29,7 @@ def folds(
     for name, members in fold_of.groupby(fold_of):
         test = rows.loc[members.index]
         rest = _apart_from(rows.drop(members.index), test)
-        rest = rest[~rest["source"].isin(never_trained)]
+        rest = rest[rest["pin"] != "test"]
         groups = sorted(real_if_any(rest)["group"].unique(), key=value_digest)
         held = groups[: max(round(len(groups) * VALIDATION_SHARE), 1)] if len(groups) > 1 else []
         val = rest[rest["group"].isin(held)]
@@ -36,6 +38,54 @@ def folds(
             str(name),
             pd.concat([train.assign(side="train"), val.assign(side="val"), test.assign(side="test")]),
         )
+
+
+def scarce_folds(rows: pd.DataFrame, count: int) -> Iterator[pd.DataFrame]:
+    """The rows with new sides, so that each real sample of a label with few to test on is tested once.
+
+    The test side's own samples need no fold. They train in place of those held out.
+    """
+    rows = usable(rows)
+    real = rows[~rows["synthetic"]]
+    tested = Counter(real["label"][real["side"] == "test"])
+    learned = real[real["side"] != "test"]
+    labels = [
+        label
+        for label, size in learned["label"].value_counts().items()
+        if tested[label] < ENOUGH_REAL and size + tested[label] >= FEWEST_TO_FOLD
+    ]
+    if not (labels and count):
+        return
+    is_spare = (
+        (rows["side"] == "test") & (rows["pin"] == "") & ~rows["synthetic"] & rows["label"].isin(labels)
+    )
+    pool = rows[(rows["side"] != "test") | is_spare].replace({"side": {"test": "train"}})
+    for _, test in _dealt(learned[learned["label"].isin(labels)], pool, count).groupby("fold"):
+        whole = test["group"][~test["is_divided"]]
+        rest = _apart_from(pool[~pool["group"].isin(whole) & ~pool.index.isin(test.index)], test)
+        # A label whose only training group is held out is learned from its validation group.
+        rest.loc[~rest["label"].isin(rest["label"][rest["side"] == "train"]), "side"] = "train"
+        if len(test := test[test["label"].isin(rest["label"])]):
+            yield pd.concat([rest, test[rows.columns].assign(side="test")])
+
+
+def _dealt(scarce: pd.DataFrame, pool: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Adds `fold`: by whole groups, but by runs of files for a label that one group alone shows."""
+    groups_showing = pool.groupby("label")["group"].nunique()
+    scarce = scarce.assign(is_divided=scarce["label"].map(groups_showing) == 1, fold=0)
+    fold_of: dict[str, int] = {}
+    for label in sorted(set(scarce["label"]), key=lambda label: (groups_showing[label], label)):
+        members = scarce[scarce["label"] == label]
+        if groups_showing[label] == 1:
+            in_order = members["path"].map(by_number).sort_values().index
+            scarce.loc[in_order, "fold"] = np.arange(len(members)) * count // len(members)
+            scarce.loc[in_order, "basis"] = "block"
+            continue
+        for group in sorted(set(members["group"]) - set(fold_of), key=value_digest):
+            sizes = Counter(members["group"].map(fold_of))
+            fold_of[group] = min(range(count), key=sizes.__getitem__)
+        scarce.loc[members.index, "fold"] = members["group"].map(fold_of)
+    return scarce
 
 
 def _apart_from(rows: pd.DataFrame, held_out: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from gesture_models.dataset.ledger import PERSON_GROUP, places
 from gesture_models.dataset.settings import Source
 from gesture_models.files import value_digest
 from gesture_models.vision.filenames import by_number, last_number
@@ -13,40 +14,42 @@ FEWEST_GROUPS = 3
 BLOCKS = 10
 SMALLEST_BLOCK = 2
 
-Known = Mapping[tuple[str, str], tuple[str, str]]
-"""(source, path) to the group and basis that a sample already has."""
 
-
-def assign_groups(rows: pd.DataFrame, sources: Mapping[str, Source], known: Known) -> pd.DataFrame:
+def assign_groups(rows: pd.DataFrame, sources: Mapping[str, Source], ledger: pd.DataFrame) -> pd.DataFrame:
     """Adds `group`, and `basis` to say what kind of group it is."""
-    keys = list(zip(rows["source"].tolist(), rows["path"].tolist(), strict=True))
-    found = {index: known[key] for index, key in zip(rows.index, keys, strict=True) if key in known}
-    whole = _whole_people(rows, sources, found)
+    found: dict[int, tuple[str, str]] = dict(places(ledger, rows))
+    named = rows["person"][rows["person"] != ""]
+    whole = _whole_people(rows.loc[named.index], sources, ledger, found)
+    for index, person in named.items():
+        if person in whole:
+            found[index] = PERSON_GROUP + person, "person"
+        elif index in found and found[index][1] == "person":
+            del found[index]
     for name, members in rows.groupby("source"):
-        new = members[~members.index.isin(found)]
-        by_person = new["person"].isin(whole) & (sources[name].group_by == "auto")
-        found |= {index: (f"person/{person}", "person") for index, person in new["person"][by_person].items()}
-        found |= _without_people(name, new[~by_person], members, sources[name])
+        found |= _without_people(name, members[~members.index.isin(found)], members, sources[name])
     return rows.assign(
         group=[found[index][0] for index in rows.index], basis=[found[index][1] for index in rows.index]
     )
 
 
 def _whole_people(
-    rows: pd.DataFrame, sources: Mapping[str, Source], found: Mapping[int, tuple[str, str]]
+    named: pd.DataFrame,
+    sources: Mapping[str, Source],
+    ledger: pd.DataFrame,
+    found: Mapping[int, tuple[str, str]],
 ) -> set[str]:
-    """People who are held out as one. Whoever was once divided, for want of others, stays divided."""
-    named = rows[rows["person"] != ""]
-    whole: set[str] = set()
-    divided: set[str] = set()
+    """People who are held out as one, in every source. One who was divided, for want of others, stays so."""
+    was_whole = ledger["basis"] == "person"
+    eligible: set[str] = set()
+    divided = set(ledger["person"][~was_whole])
     for index, person in named["person"].items():
         if index in found:
-            (whole if found[index][1] == "person" else divided).add(person)
+            (eligible if found[index][1] == "person" else divided).add(person)
     for name, people in named.groupby("source")["person"]:
-        source = sources[name]
-        has_enough = people.nunique() >= FEWEST_GROUPS or source.side is not None
-        whole |= {person for person in people.unique() if has_enough or person in source.people} - divided
-    return whole
+        if (source := sources[name]).group_by == "auto":
+            has_enough = people.nunique() >= FEWEST_GROUPS or source.side is not None
+            eligible |= {person for person in people.unique() if has_enough or person in source.people}
+    return (eligible - divided) | set(ledger["person"][was_whole])
 
 
 def _without_people(
@@ -108,9 +111,14 @@ def _number(path: str) -> int | None:
 
 
 def split_note(rows: pd.DataFrame) -> str:
-    """What must be said beside a score on these rows."""
+    """How far the real ones among these rows are from what a model learned."""
+    real = rows[~rows["synthetic"]]
+    if real.empty:
+        return "synthetic data"
     words = {"recording": "recordings", "block": "blocks of consecutive samples", "file": "single files"}
-    notes = ["synthetic data"] if rows["synthetic"].any() else []
-    if held_out := [words[basis] for basis in words if (rows["basis"] == basis).any()]:
-        notes.append(f"split by {' and '.join(held_out)}, so people may be in training too")
-    return "; ".join(notes) or "unseen people"
+    held_out = [words[basis] for basis in words if (real["basis"] == basis).any()]
+    return (
+        f"split by {' and '.join(held_out)}, so people may be in training too"
+        if held_out
+        else "unseen people"
+    )

@@ -92,7 +92,6 @@ def describe(name: str, source: Source, listing: Listing, samples: list[Sample])
             "mirrored": source.mirrored,
             "tracked": source.tracks_hands,
             "weight": source.weight,
-            "supplement": source.supplement,
             "synthetic": [synthetic or sample.path.startswith(marked) for sample in samples],
         }
     )

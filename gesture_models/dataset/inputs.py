@@ -11,9 +11,9 @@ import pandas as pd
 from gesture_models.dataset.cache import Cache
 from gesture_models.dataset.items import Item, items_of
 from gesture_models.dataset.landmark_augment import vary_landmarks
-from gesture_models.dataset.manifest import landmarks_of, readable_by
+from gesture_models.dataset.manifest import SUPPLIED, landmarks_of, readable_by
 from gesture_models.dataset.settings import Augmentation
-from gesture_models.dataset.trail_inputs import TrailInputs
+from gesture_models.dataset.trail_inputs import TrailInputs, trails_of
 from gesture_models.errors import GestureError
 from gesture_models.vision.features import hand_features
 from gesture_models.vision.specs import APPEARANCE_SIZE, InputSpec
@@ -53,7 +53,7 @@ def load_inputs(rows: pd.DataFrame, spec: InputSpec, cache: Cache, roots: Mappin
         )
     if views:
         return PixelInputs(rows, items, spec, cache)
-    return TrailInputs(rows, [cache.track(item) for item in items])
+    return TrailInputs(rows, trails_of(rows, cache, roots))
 
 
 def _appearances(items: Mapping[int, Item], cache: Cache) -> Callable[[int], np.ndarray | None]:
@@ -76,6 +76,8 @@ class HandInputs:
         self._spec = spec
         self._landmarks = landmarks_of(rows)
         self._appearance = appearance
+        self._is_supplied = (rows["source"] == SUPPLIED).to_numpy()
+        self._lenders = np.flatnonzero(~self._is_supplied)
 
     def plain(self, picks: np.ndarray) -> np.ndarray:
         return hand_features(self._landmarks[picks], self._spec, [self._appearance(pick) for pick in picks])
@@ -85,9 +87,12 @@ class HandInputs:
     ) -> np.ndarray:
         landmarks = self._landmarks[picks]
         landmarks[mirror, :, 0] *= -1
+        # A skeleton takes any photo's appearance, or having one at all would speak against `none`.
+        lenders, borrows = picks.copy(), self._is_supplied[picks]
+        lenders[borrows] = rng.choice(self._lenders, borrows.sum())
         # Appearance cannot be mirrored, and going without it teaches the geometry to stand alone.
         appearances = [
-            None if flip else self._appearance(pick) for pick, flip in zip(picks, mirror, strict=True)
+            None if flip else self._appearance(pick) for pick, flip in zip(lenders, mirror, strict=True)
         ]
         return hand_features(vary_landmarks(landmarks, rng, settings.rotate), self._spec, appearances)
 

@@ -8,7 +8,16 @@ import pandas as pd
 
 from gesture_models.errors import GestureError
 from gesture_models.files import value_digest, write_atomically
+from gesture_models.labels import NONE
 from gesture_models.vision.specs import InputSpec
+
+SUPPLIED = "supplied negatives"
+"""The source of the skeletons that the split adds as `none`. No source of params.yaml can have this name."""
+ENOUGH_REAL = 10
+"""With this many real samples to test it on, a label is judged on those alone."""
+UNLIKE_ANY = "nothing known"
+# A label is taken to be whatever this share of its samples resemble.
+USUAL_SHARE = 0.2
 
 
 def read_manifest(path: Path) -> pd.DataFrame:
@@ -33,13 +42,11 @@ def real_if_any(rows: pd.DataFrame) -> pd.DataFrame:
     return real if len(real) else rows
 
 
-def held_out(rows: pd.DataFrame, side: str) -> pd.DataFrame:
-    """What picks or gates a model. Once a side has real data, that alone counts.
-
-    A supplement is too narrow to take over: three stills of one new gesture would decide for every label.
-    """
-    rows = usable(rows[rows["side"] == side])
-    return rows if (rows["synthetic"] | rows["supplement"]).all() else real_if_any(rows)
+def taken(rows: pd.DataFrame) -> set[str]:
+    """The catalogue's names for the gestures among these rows."""
+    named = rows[(rows["resembles"] != "") & (rows["label"] != NONE)]
+    shares = named.groupby(["source", "source_label"])["resembles"].value_counts(normalize=True)
+    return set(shares[shares >= USUAL_SHARE].index.get_level_values("resembles")) - {UNLIKE_ANY}
 
 
 def readable_by(rows: pd.DataFrame, spec: InputSpec) -> pd.DataFrame:
@@ -54,8 +61,8 @@ def landmarks_of(rows: pd.DataFrame) -> np.ndarray:
 
 
 def fingerprint(rows: pd.DataFrame) -> str:
-    """Changes when any usable sample's content, label or side does."""
-    kept = usable(rows)
+    """Changes when any usable sample's content, label or side does. Supplied ones follow from the rest."""
+    kept = usable(rows[rows["source"] != SUPPLIED])
     return value_digest(
         sorted(zip(*(kept[name].tolist() for name in ("digest", "label", "side")), strict=True))
     )

@@ -1,6 +1,7 @@
 """The blocks of params.yaml that describe data."""
 
-from typing import Annotated, Literal
+from itertools import chain
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveInt, StringConstraints, field_validator, model_validator
 
@@ -44,13 +45,18 @@ class Source(Settings):
     mirrored: bool = False
     track_hands: bool | None = None
     immutable: bool = False
-    supplement: bool = False
     side: Side | None = None
     people: dict[str, Side] = {}
     official_split: bool = True
     group_by: Literal["auto", "recording", "block", "file", "likeness"] = "auto"
     block_size: PositiveInt | None = None
     checks: Checks = Checks()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, given: Any) -> Any:
+        """Stored params may hold `supplement`, which asked for what every source now gets."""
+        return {key: given[key] for key in given if key != "supplement"} if isinstance(given, dict) else given
 
     @field_validator("kind")
     @classmethod
@@ -94,6 +100,8 @@ class Split(Settings):
     seed: int = 0
     min_train_per_label: PositiveInt = 5
     min_held_out_per_label: int = Field(0, ge=0)
+    folds: Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10] = 3
+    """How many further models are trained to judge the labels that have few real test samples."""
 
 
 class Augmentation(Settings):
@@ -114,6 +122,9 @@ class Task(Settings):
     input: Literal["stills", "clips"]
     labels: list[Label] = Field(min_length=1)
     mirror_pairs: list[tuple[Label, Label]] = []
+    distinct: list[tuple[Label, Label]] = []
+    """Labels that differ, although they look alike and no source shows both."""
+    supply_negatives: bool = True
     commands: dict[Label, str] = {}
     split: Split = Split()
     augment: Augmentation = Augmentation()
@@ -131,8 +142,11 @@ class Task(Settings):
 
     @model_validator(mode="after")
     def _own_labels(self) -> "Task":
-        paired = [label for pair in self.mirror_pairs for label in pair]
-        for key, named in (("mirror_pairs", paired), ("commands", self.commands)):
+        for key, named in (
+            ("mirror_pairs", chain(*self.mirror_pairs)),
+            ("distinct", chain(*self.distinct)),
+            ("commands", self.commands),
+        ):
             if unknown := [label for label in named if label not in self.labels]:
                 raise ValueError(f"{key} names {unknown[0]!r}, which is not in labels")
         return self

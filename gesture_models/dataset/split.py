@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from gesture_models.dataset.grouping import assign_groups
+from gesture_models.dataset.ledger import holds, opened, updated
 from gesture_models.dataset.manifest import usable
 from gesture_models.dataset.screening import quarantine
 from gesture_models.dataset.settings import Source, Split
 from gesture_models.files import value_digest
 
-LEDGER_COLUMNS = ["source", "path", "digest", "group", "basis", "side"]
 SIDES = ("train", "val", "test")
 # Where claims conflict, held-out data wins: it is scarcer, and a leak into it is the one that misleads.
 BY_PRIORITY = ("test", "val", "train")
@@ -24,14 +24,10 @@ Member = Any
 def split(
     rows: pd.DataFrame, sources: Mapping[str, Source], settings: Split, ledger: pd.DataFrame | None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rows with `group`, `basis` and `side`, and the ledger to pass next time."""
-    ledger = pd.DataFrame(columns=LEDGER_COLUMNS) if ledger is None else ledger
-    known = {(row.source, row.path): (row.group, row.basis) for row in ledger.itertuples()}
-    kept = assign_groups(usable(rows), sources, known)
-    seen_before = set(zip(ledger["source"], ledger["path"], ledger["digest"], strict=True))
-    kept["is_known"] = [
-        key in seen_before for key in zip(kept["source"], kept["path"], kept["digest"], strict=True)
-    ]
+    """The rows with `group`, `basis`, `side` and `pin`, and the ledger to pass next time."""
+    ledger = opened(ledger)
+    kept = assign_groups(usable(rows), sources, ledger)
+    kept["is_known"] = holds(ledger[~ledger["refused"]], kept)
     kept["pin"] = [
         sources[source].people.get(person) or sources[source].side or ""
         for source, person in zip(kept["source"], kept["person"], strict=True)
@@ -42,19 +38,20 @@ def split(
 
     side_of = _choose_sides(members, ledger, settings)
     kept["side"] = kept["group"].map(side_of)
-    reasons = pd.Series(_crossings(members, side_of), index=rows.index, dtype="str")
-    rows = rows.join(kept[["group", "basis", "side"]]).fillna({"group": "", "basis": "", "side": ""})
+    ledger = ledger.assign(side=[side_of[group] for group in ledger["group"]])
+    reasons = pd.Series(_crossings(members, side_of, _once_on(ledger)), index=rows.index, dtype="str")
+    added = ["group", "basis", "side", "pin"]
+    rows = rows.join(kept[added]).fillna(dict.fromkeys(added, ""))
     rows["crossing"] = reasons.notna()
     quarantine(rows, rows["crossing"], reasons)
     rows.loc[rows["crossing"], "side"] = ""
+    # A crossing keeps its group, or the next run would place it afresh. It claims no side for its content.
+    return rows, updated(ledger, kept.assign(refused=rows["crossing"]))
 
-    ledger = ledger.assign(side=[side_of[group] for group in ledger["group"]])
-    # A crossing keeps its group, or the next run would place it afresh. With no digest it claims nothing.
-    refused = kept[rows["crossing"][kept.index]].assign(digest="")
-    ledger = pd.concat([refused[LEDGER_COLUMNS], ledger, usable(rows)[LEDGER_COLUMNS]]).drop_duplicates(
-        ["source", "path"], keep="last"
-    )
-    return rows, ledger.astype("str").sort_values(["source", "path"], ignore_index=True)
+
+def _once_on(ledger: pd.DataFrame) -> dict[str, str]:
+    placed = ledger[~ledger["refused"]]
+    return dict(zip(placed["digest"].tolist(), placed["side"].tolist(), strict=True))
 
 
 def _allowed_sides(rows: pd.DataFrame) -> list[tuple[str, ...]]:
@@ -83,7 +80,7 @@ def _choose_sides(members: list[Member], ledger: pd.DataFrame, settings: Split) 
     for member in members:
         groups[member.group].append(member)
     side_of = dict(zip(ledger["group"], ledger["side"], strict=True))
-    in_use = set(ledger["group"][ledger["digest"] != ""])
+    in_use = set(ledger["group"][~ledger["refused"]])
     for name, group in groups.items():
         # Pinning samples that are already placed is the one way to move them.
         claims = {member.pin for member in group if member.is_known or name not in in_use}
@@ -92,9 +89,8 @@ def _choose_sides(members: list[Member], ledger: pd.DataFrame, settings: Split) 
         if claimed := [side for side in BY_PRIORITY if side in claims]:
             side_of[name] = claimed[0]
 
-    shown_on = {
-        digest: side_of[group] for digest, group in zip(ledger["digest"], ledger["group"], strict=True)
-    }
+    ledger = ledger.assign(side=[side_of[group] for group in ledger["group"]])
+    shown_on, left_behind = _once_on(ledger), _once_on(ledger[~ledger["group"].isin(groups)])
     strata = {name: _stratum(group) for name, group in groups.items()}
     placed: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     new = sorted(set(groups) - set(side_of), key=lambda name: value_digest(settings.seed, name))
@@ -106,8 +102,11 @@ def _choose_sides(members: list[Member], ledger: pd.DataFrame, settings: Split) 
         group, counts = groups[name], placed[strata[name]]
         if name not in side_of:
             allowed = min((member.allowed for member in group), key=len)
-            side_of[name] = _side_of_copies(group, shown_on, allowed) or _neediest(
-                {side: shares[side] for side in allowed}, counts, len(group), waiting[strata[name]]
+            wanted = {side: shares[side] for side in allowed}
+            side_of[name] = (
+                _inherited_side(group, left_behind, allowed)
+                or _side_of_copies(group, shown_on, allowed)
+                or _neediest(wanted, counts, len(group), waiting[strata[name]])
             )
             waiting[strata[name]] -= 1
         counts[side_of[name]] += len(group)
@@ -121,6 +120,12 @@ def _stratum(group: list[Member]) -> tuple[str, str]:
     """Sides are balanced within each source, and within each label where a group has only one."""
     labels = {member.label for member in group}
     return min(member.source for member in group), labels.pop() if len(labels) == 1 else ""
+
+
+def _inherited_side(group: list[Member], left_behind: Mapping[str, str], allowed: tuple[str, ...]) -> str:
+    """A new name for the samples of a group that has gone is the same person, or the same recording."""
+    votes = Counter(left_behind.get(member.digest) for member in group)
+    return max((side for side in allowed if votes[side]), key=votes.__getitem__, default="")
 
 
 def _side_of_copies(group: list[Member], shown_on: Mapping[str, str], allowed: tuple[str, ...]) -> str:
@@ -137,7 +142,9 @@ def _neediest(shares: dict[str, float], counts: Counter[str], size: int, groups_
     return max(shares, key=lambda side: shares[side] * total - counts[side])
 
 
-def _crossings(members: list[Member], side_of: Mapping[str, str]) -> dict[int, str]:
+def _crossings(
+    members: list[Member], side_of: Mapping[str, str], once_on: Mapping[str, str]
+) -> dict[int, str]:
     """Why each sample that would join two sides must go. Those already placed have the first claim."""
     reasons = {}
     shown_on: dict[str, str] = {}
@@ -147,6 +154,10 @@ def _crossings(members: list[Member], side_of: Mapping[str, str]) -> dict[int, s
             reasons[member.Index] = f"belongs in {member.allowed[0]}, but {member.group} is in {side}"
         elif others := set(_sides_showing(member, shown_on)) - {side}:
             reasons[member.Index] = f"would be in {side}, but a copy of it is in {min(others)}"
+        elif not (member.is_known or member.pin) and once_on.get(member.digest, side) != side:
+            reasons[member.Index] = (
+                f"would be in {side} with {member.group}, but was in {once_on[member.digest]}"
+            )
         else:
             shown_on |= dict.fromkeys(_marks(member), side)
     return reasons

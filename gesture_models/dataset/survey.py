@@ -17,6 +17,7 @@ from gesture_models.vision.views import View
 from gesture_models.workers import core_count
 
 TRIED = 12
+TRIED_OF_A_LABEL = 4
 TRIAL_SECONDS = 4
 
 
@@ -29,11 +30,16 @@ class Estimate:
 
 
 def estimate(
-    source: Source, listing: Listing, samples: list[Sample], cache: Cache, views: Sequence[View]
+    source: Source,
+    listing: Listing,
+    samples: list[Sample],
+    cache: Cache,
+    views: Sequence[View],
+    most: int = TRIED,
 ) -> Estimate:
     """Ingests a few samples from across the source into a scratch cache, and scales up."""
     samples = list(filter(has_pixels, samples))
-    tried = samples[:: max(len(samples) // TRIED, 1)][:TRIED]
+    tried = samples[:: max(len(samples) // most, 1)][:most]
     tried = tried[::3] + tried[1::3] + tried[2::3]
     seconds: list[float] = []
     found = []
@@ -57,6 +63,14 @@ def estimate(
     typical = sum(seconds[1:] or seconds) / len(seconds[1:] or seconds)
     share = sum(found) / len(found) if found else None
     return Estimate(typical * len(samples) / core_count(), size / len(seconds) * len(samples), share)
+
+
+def hand_share(source: Source, listing: Listing, samples: list[Sample], cache: Cache) -> float:
+    """The share of a few samples that show a hand. 1 where none is looked for."""
+    if not source.tracks_hands:
+        return 1
+    share = estimate(source, listing, samples, cache, [], TRIED_OF_A_LABEL).hand_found
+    return 1 if share is None else share
 
 
 def _hashed(listing: Listing, sample: Sample) -> Listing:

@@ -4,18 +4,22 @@ A stream asks at every step, so the model must also learn that a command's lead-
 follows it, are `none`.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from gesture_models.dataset.cache import Cache
+from gesture_models.dataset.items import items_of
+from gesture_models.dataset.manifest import taken
 from gesture_models.dataset.settings import Augmentation
 from gesture_models.dataset.trail_augment import after, vary_trails, window
 from gesture_models.labels import NONE
 from gesture_models.synthetic.rehearsals import REHEARSED_LABELS, Rehearsal, rehearse
-from gesture_models.vision.hands import Track
-from gesture_models.vision.trail_features import trail_features
+from gesture_models.vision.trail_features import trail_features, whole_trail_features
 from gesture_models.vision.trails import CLOSING_STEPS, Trail
 
 REHEARSALS_PER_CLIP = 10
@@ -27,10 +31,18 @@ _LONGEST_STILL_STEPS = 14
 _TOLD_BY_ITS_START = ("swipe_up", "swipe_down")
 
 
+def trails_of(rows: pd.DataFrame, tracked: Cache, roots: Mapping[str, Path]) -> list[Trail]:
+    items = iter(items_of(rows[rows["form"] != "landmarks"], roots))
+    return [
+        Trail.from_bytes(stored) if form == "landmarks" else Trail.of(tracked.track(next(items)))
+        for form, stored in zip(rows["form"], rows["landmarks"], strict=True)
+    ]
+
+
 class TrailInputs:
-    def __init__(self, rows: pd.DataFrame, tracks: list[Track]) -> None:
+    def __init__(self, rows: pd.DataFrame, trails: list[Trail]) -> None:
         self.rows = rows
-        self._trails = [Trail.of(track) for track in tracks]
+        self._trails = trails
         self._labels = rows["label"].to_numpy()
         self._gestures = np.flatnonzero(self._labels != NONE)
         # A user's own `stop` may be another gesture, so only a rendered clip gives way to a rehearsal.
@@ -38,10 +50,10 @@ class TrailInputs:
         counts = rows["label"][self._is_rendered].value_counts().sort_index()
         self._rehearsals = (REHEARSALS_PER_CLIP * counts).clip(upper=MOST_REHEARSALS_PER_LABEL).to_dict()
         self._commands = [label for label in self._rehearsals if label != NONE]
-        self._rehearsed = cache(_rehearsal)
+        self._rehearsed = cache(partial(_rehearsal, taken(rows[~self._is_rendered])))
 
     def plain(self, picks: np.ndarray) -> np.ndarray:
-        return trail_features(Trail.stacked([self._trails[pick].framed(ongoing=False) for pick in picks]))
+        return whole_trail_features([self._trails[pick] for pick in picks])
 
     def varied(
         self, picks: np.ndarray, mirror: np.ndarray, settings: Augmentation, rng: np.random.Generator
@@ -81,8 +93,8 @@ class TrailInputs:
         return _to_its_end(trail, rng)
 
 
-def _rehearsal(label: str, number: int) -> Rehearsal:
-    return rehearse(label, np.random.default_rng([REHEARSED_LABELS.index(label), number]))
+def _rehearsal(gestures: set[str], label: str, number: int) -> Rehearsal:
+    return rehearse(label, np.random.default_rng([REHEARSED_LABELS.index(label), number]), gestures)
 
 
 def _start(first: int, rng: np.random.Generator) -> float:

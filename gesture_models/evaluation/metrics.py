@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gesture_models.dataset.grouping import split_note
+from gesture_models.dataset.manifest import SUPPLIED
+from gesture_models.evaluation.evidence import counts, evidence_note
 from gesture_models.labels import NONE
 
 RESAMPLES = 500
@@ -15,6 +16,8 @@ CALIBRATION_BINS = 10
 def summarise(answers: pd.DataFrame) -> dict[str, Any]:
     right = answers["label"] == answers["predicted"]
     idle = answers["label"] == NONE
+    # The worse of the two, or many easy skeletons would hide what the user's own `none` shows.
+    fired = (~right[idle]).groupby(answers["source"][idle] == SUPPLIED).mean().max()
     tallies = _tallies(answers)
     accuracy, f1 = _scores(tallies.sum(axis=0))
     # Whole groups are resampled: one person's frames are not independent evidence.
@@ -30,16 +33,20 @@ def summarise(answers: pd.DataFrame) -> dict[str, Any]:
     )
     return {
         "samples": len(answers),
+        **counts(answers),
         "groups": len(tallies),
         "synthetic": bool(answers["synthetic"].any()),
-        "note": split_note(answers),
+        "note": evidence_note(answers),
         "accuracy": round(accuracy, 4),
         "accuracy_interval": intervals[0],
         "macro_f1": round(f1, 4),
         "macro_f1_interval": intervals[1],
-        "false_fires": round(float((~right[idle]).mean()), 4) if idle.any() else None,
+        "false_fires": round(float(fired), 4) if idle.any() else None,
         "calibration_error": round(calibration_error(answers), 4),
-        "by_label": _accuracy_by(right, answers["label"]),
+        "by_label": {
+            label: own | counts(answers[answers["label"] == label])
+            for label, own in _accuracy_by(right, answers["label"]).items()
+        },
         "by_source": _accuracy_by(right, answers["source"]),
         "by_hand": _accuracy_by(right, answers["hand"].replace("", None)),
     }

@@ -7,19 +7,21 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from gesture_models.console import progress
 from gesture_models.dataset.cache import Cache
+from gesture_models.dataset.inputs import load_inputs
 from gesture_models.dataset.items import Item, items_of
-from gesture_models.dataset.manifest import landmarks_of, readable_by
+from gesture_models.dataset.manifest import readable_by
 from gesture_models.runtime.classifier import Answer
 from gesture_models.runtime.model import Model
-from gesture_models.vision.features import hand_features
 from gesture_models.vision.media import DEFAULT_FPS
 from gesture_models.workers import core_count
 
-KEPT_COLUMNS = ["source", "path", "digest", "near", "origin", "label", "side", "group", "basis", "synthetic"]
+KEPT_COLUMNS = ["source", "path", "digest", "near", "origin", "label", "side", "group", "basis"]
+KEPT_COLUMNS += ["synthetic", "tracked", "hand_found"]
 TIMED_SAMPLES = 9
 TIMING_SECONDS = 1.5
 
@@ -40,12 +42,14 @@ def score(model: Model, rows: pd.DataFrame, cache: Cache, roots: Mapping[str, Pa
     with ThreadPoolExecutor(core_count() if spec.input.reads_pixels else 1) as pool:
         answers = list(progress(pool.map(answer, items), f"Scoring {spec.name}", len(items)))
     if not has_file.all():
-        features = hand_features(landmarks_of(rows[~has_file]), spec.input)
+        inputs = load_inputs(rows[~has_file], spec.input, cache, roots)
+        features = inputs.plain(np.arange(len(inputs.rows)))
         answers += [classifier.decide(scores) for scores in classifier.run(features)]
     return pd.concat([rows[has_file], rows[~has_file]])[KEPT_COLUMNS].assign(
         predicted=[answer.label for answer in answers],
         score=[answer.score for answer in answers],
         hand=[answer.hand.handedness if answer.hand else "" for answer in answers],
+        by_folds=False,
     )
 
 

@@ -1,5 +1,6 @@
 """`gestures sources add`: looking at a dataset, and writing its entry into params.yaml."""
 
+import shlex
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,11 +8,13 @@ from typing import Any
 
 from ruamel.yaml.comments import CommentedSeq
 
+from gesture_models.console import printable
 from gesture_models.dataset.ingest import capped, stray_count
-from gesture_models.dataset.survey import Estimate, estimate
+from gesture_models.dataset.survey import Estimate, estimate, hand_share
 from gesture_models.errors import GestureError
 from gesture_models.files import write_atomically
 from gesture_models.labels import NONE, plain
+from gesture_models.pipeline.new_labels import FEWEST_HANDS, doubts
 from gesture_models.pipeline.params_draft import ParamsDraft
 from gesture_models.pipeline.project import Project
 from gesture_models.pipeline.scaffold import default_params
@@ -24,7 +27,6 @@ from gesture_models.sources.sample import Layout, Sample
 
 # Twenty of Jester's labels are `none`. At this cap they add up to about three gestures' worth.
 JESTER_NONE_CAP = 600
-FEWEST_HANDS = 0.4
 # The default recipes count epochs, and a few dozen samples would make each a single step.
 SHORTEST_EPOCH = 1500
 
@@ -38,6 +40,8 @@ class Request:
     clips: bool | None = None
     labels: dict[str, str | None] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
+    meant: tuple[str, ...] = ()
+    """New labels that are gestures, however they look."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +60,8 @@ class Survey:
 
 
 def survey_source(project: Project, request: Request) -> Survey:
+    request = _over_stated(project, request)
     params, kind = project.params, KINDS[request.kind]
-    if request.name in params.sources:
-        raise GestureError(
-            f"{project.workspace.params}: sources.{request.name} already exists; edit it there"
-        )
     listing = Listing.glance(request.path.resolve())
     task = params.tasks.get(request.task)
     stated = (task.clips if task else None, kind.clips, request.clips)
@@ -93,21 +94,25 @@ def survey_source(project: Project, request: Request) -> Survey:
         entry.setdefault("cap", {NONE: JESTER_NONE_CAP})
 
     def draft() -> tuple[str, Project]:
-        return _edited(project, request, entry, new_labels, clips, samples)
+        return _edited(project, request, entry, new_labels, clips, samples, NONE in labels.values())
 
     _, planned = draft()
     source = planned.params.sources[request.name]
     wanted = capped([sample for sample in samples if labels[sample.label]], source, labels)
     cost = estimate(source, listing, wanted, planned.cache(request.task), planned.views(request.name))
     remarks = [kind.advice] if kind.advice else []
-    if task and new_labels:
-        remarks.append(
-            "A new label is a new gesture. If one is not, map it to none under "
-            f"sources.{request.name}.labels, and take it out of tasks.{request.task}.labels."
-        )
-    counts = Counter(labels[sample.label] for sample in wanted if not sample.problem)
-    split = planned.params.tasks[request.task].split
-    if scarce := [label for label in new_labels if counts[label] < split.min_train_per_label + 2]:
+    counts = Counter(str(labels[sample.label]) for sample in wanted if not sample.problem)
+    fewest = planned.params.tasks[request.task].split.min_train_per_label + 2
+    if not kind.credit:
+        doubted = [label for label in new_labels if plain(label) not in map(plain, request.meant)]
+        hands_found: dict[str, float] = {}
+        # In a new task where no label shows a hand, the data is of another kind, and no label is at fault.
+        if task or (cost.hand_found or 0) >= FEWEST_HANDS:
+            for label in doubted:
+                own = [sample for sample in wanted if labels[sample.label] == label]
+                hands_found[label] = hand_share(source, listing, own, planned.cache(request.task))
+        _refuse_slips(request, labels, doubts(doubted, task_labels, counts, fewest, hands_found))
+    if scarce := [label for label in new_labels if counts[label] < fewest]:
         remarks.append(
             f"Too few samples to train on, so the run will stop unless skipped: {', '.join(scarce)}."
         )
@@ -121,9 +126,49 @@ def survey_source(project: Project, request: Request) -> Survey:
     if task is None:
         models = ", ".join(draft()[1].params.models_of(request.task))
         remarks.append(f"{request.task} is a new task, with the models {models}.")
+        if not (counts[NONE] or entry.get("track_hands", kind.trackable)):
+            remarks.append(
+                "With no sample of “none”, false fires cannot be measured, and no model passes the gate. "
+                f"Add some, or set `{request.task}: {{max_false_fires: 1}}` in registry/gates.yaml."
+            )
     return Survey(
         samples, labels, new_labels, stray_count(listing, samples), cost, entry, remarks, draft()[0]
     )
+
+
+def _over_stated(project: Project, request: Request) -> Request:
+    """Adding a source again changes what is given, and keeps the rest of its entry."""
+    if (source := project.params.sources.get(request.name)) is None:
+        return request
+    if project.workspace.source_path(source.path).resolve() != request.path.resolve():
+        raise GestureError(
+            f"{project.workspace.params}: sources.{request.name} already exists, with the path {source.path}"
+        )
+    kept = source.model_dump(include={"path", "pattern", "table", "track_hands", "cap"}, exclude_none=True)
+    given = set(map(plain, request.labels))
+    labels = {label: target for label, target in source.labels.items() if plain(label) not in given}
+    return replace(
+        request,
+        kind=source.kind,
+        task=source.task,
+        labels=labels | request.labels,
+        settings=kept | request.settings,
+    )
+
+
+def _refuse_slips(
+    request: Request, labels: dict[str, str | None], doubted: dict[str, tuple[str, str | None]]
+) -> None:
+    lines = []
+    for label, (why, meant) in doubted.items():
+        found = next(found for found, target in labels.items() if target == label)
+        mend = ["--map", f"{found}={meant}"] if meant else ["--skip", found]
+        lines.append(
+            f"  “{label}” {why}. Give {shlex.join(mend)}, or if it is one, {shlex.join(['--new', label])}"
+        )
+    if lines:
+        heading = f"{request.path}: nothing was added, since these may not be gestures:"
+        raise GestureError("\n".join([heading, *map(printable, lines)]))
 
 
 def _labels(
@@ -151,6 +196,7 @@ def _edited(
     new_labels: list[str],
     clips: bool,
     samples: list[Sample],
+    has_none: bool,
 ) -> tuple[str, Project]:
     draft = ParamsDraft(project.workspace)
     if request.task not in project.params.tasks:
@@ -158,15 +204,22 @@ def _edited(
         labels.fa.set_flow_style()
         draft.add("tasks", request.task, {"input": "clips" if clips else "stills", "labels": labels})
         tracked = entry.get("track_hands", KINDS[request.kind].trackable)
-        for name, model in _first_models(clips, tracked, samples).items():
+        for name, model in _first_models(clips, tracked, samples, has_none).items():
             entry_name = f"{request.task}_{name}"
             draft.add("models", entry_name, {"task": request.task, "architecture": name, **model})
     draft.add_labels(request.task, new_labels)
-    draft.add("sources", request.name, entry)
+    if request.name in project.params.sources:
+        stated = draft.document["sources"][request.name]
+        stated.pop("labels", None)
+        stated.update(entry)
+    else:
+        draft.add("sources", request.name, entry)
     return draft.checked()
 
 
-def _first_models(clips: bool, tracked: bool, samples: list[Sample]) -> dict[str, dict[str, Any]]:
+def _first_models(
+    clips: bool, tracked: bool, samples: list[Sample], has_none: bool
+) -> dict[str, dict[str, Any]]:
     models: dict[str, dict[str, Any]] = {}
     if tracked:
         name = "track_net" if clips else "hand_fusion"
@@ -175,7 +228,8 @@ def _first_models(clips: bool, tracked: bool, samples: list[Sample]) -> dict[str
             models[name]["samples_per_epoch"] = SHORTEST_EPOCH
     if tracked and not clips:
         models["landmark_svm"] = {}
-    has_pixels = any(sample.form != "landmarks" for sample in samples)
+    # Supplied negatives have no pixels, so without a `none` of the task's own, a pixel model cannot pass.
+    has_pixels = any(sample.form != "landmarks" for sample in samples) and (has_none or not tracked)
     if has_pixels and clips:
         models["motion_net"] = {}
     elif has_pixels:

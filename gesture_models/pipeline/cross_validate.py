@@ -1,6 +1,7 @@
-"""Scoring a recipe with each person, or each fold of groups, held out in turn."""
+"""Scoring a recipe on samples that its own model learned from, by training it again without them."""
 
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,28 +9,52 @@ from typing import Any
 import pandas as pd
 
 from gesture_models.console import say
-from gesture_models.dataset.folds import folds
+from gesture_models.dataset.folds import folds, scarce_folds
+from gesture_models.dataset.manifest import readable_by
 from gesture_models.evaluation.metrics import summarise
 from gesture_models.evaluation.scoring import score
 from gesture_models.pipeline.project import Project
-from gesture_models.pipeline.stages.train import task_data
 from gesture_models.runtime.model import Model
-from gesture_models.training.train import Shortcuts, train
+from gesture_models.training.recipe import Recipe
+from gesture_models.training.train import Shortcuts, TaskData, train
 
 
 def cross_validate(project: Project, model: str, count: int | None) -> dict[str, Any]:
     project.require("models", model)
     recipe = project.params.models[model]
-    data = task_data(project, recipe.task)
-    test_only = {name for name, source in project.params.sources.items() if source.side == "test"}
+    data = project.task_data(recipe.task)
     answers = {}
-    for name, rows in folds(data.rows, count, test_only):
+    for name, rows in folds(data.rows, count):
         say(f"{model}: holding out {name}")
-        with tempfile.TemporaryDirectory() as folder:
-            bundle = train(model, recipe, replace(data, rows=rows), Path(folder), Shortcuts())
-            test = rows[rows["side"] == "test"]
-            if count is None:
-                test = test.assign(group=name, basis="person")
-            answers[name] = score(Model(bundle), test, data.cache, data.roots)
+        own = _held_out_answers(model, recipe, replace(data, rows=rows), Shortcuts())
+        answers[name] = own.assign(group=name, basis="person") if count is None else own
     by_fold = {name: summarise(own) for name, own in answers.items() if len(own)}
     return {"folds": by_fold, "all": summarise(pd.concat(answers.values()))}
+
+
+def train_with_folds(
+    name: str, recipe: Recipe, data: TaskData, count: int, folder: Path, shortcuts: Shortcuts
+) -> pd.DataFrame | None:
+    """Trains the model into `folder`. Returns the folds' answers, if a label is too scarce to do without."""
+    parts = list(scarce_folds(readable_by(data.rows, recipe.spec), count))
+
+    def share(models_left: int) -> Shortcuts:
+        if shortcuts.deadline is None:
+            return shortcuts
+        return replace(shortcuts, deadline=time.time() + (shortcuts.deadline - time.time()) / models_left)
+
+    train(name, recipe, data, folder, share(len(parts) + 1))
+    answers = []
+    for done, rows in enumerate(parts):
+        test, own = rows[rows["side"] == "test"], share(len(parts) - done)
+        say(f"{name}: fold {done + 1} of {len(parts)}, for want of real test samples")
+        if own.start and test["digest"].isin(own.start.seen["digest"]).any():
+            own = replace(own, start=None)
+        answers.append(_held_out_answers(name, recipe, replace(data, rows=rows), own))
+    return pd.concat(answers).assign(by_folds=True) if answers else None
+
+
+def _held_out_answers(name: str, recipe: Recipe, data: TaskData, shortcuts: Shortcuts) -> pd.DataFrame:
+    with tempfile.TemporaryDirectory() as folder:
+        bundle = train(name, recipe, data, Path(folder), shortcuts)
+        return score(Model(bundle), data.rows[data.rows["side"] == "test"], data.cache, data.roots)

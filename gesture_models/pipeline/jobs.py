@@ -85,5 +85,5 @@ def _through(run: Run, step: str) -> list[str]:
             for verdict in announcements.publish_verdicts(run.project, task):
                 if verdict.promoted:
                     subject = f"gesture-{task}: version {verdict.version} ({verdict.model}) is the champion"
-                    announcements.notify(run.project, subject, "\n".join([subject, *verdict.reasons]))
+                    announcements.notify(run.project, subject, f"{subject}\n{verdict.in_words}")
     return worked

@@ -12,6 +12,7 @@ from gesture_models.workspace import Workspace
 
 if TYPE_CHECKING:
     from gesture_models.dataset.cache import Cache
+    from gesture_models.training.train import TaskData
     from gesture_models.vision.views import View
 
 FAILURE_FILE = "failure.txt"
@@ -43,6 +44,15 @@ class Project:
 
         clips = self.params.tasks[task].clips
         return Cache(self.workspace.cache, clips, self.params.tracker, self.networks_folder)
+
+    def task_data(self, task: str) -> "TaskData":
+        from gesture_models.dataset.manifest import read_manifest
+        from gesture_models.dataset.settings import Augmentation
+        from gesture_models.training.train import TaskData
+
+        rows, plan = read_manifest(self.workspace.split(task)), read_json(self.workspace.augmentation(task))
+        augmentation = Augmentation(**plan["settings"])
+        return TaskData(rows, self.cache(task), self.roots(task), plan["mirrored_labels"], augmentation)
 
     def views(self, name: str) -> "list[View]":
         """What the task's pixel models will need of a source, and it can give."""

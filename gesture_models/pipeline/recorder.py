@@ -163,6 +163,7 @@ class Recorder:
         """An empty source would stop the next run. One with the user's own settings is theirs to remove."""
         draft, name = ParamsDraft(self.workspace), source_name(task, mirrored)
         stated = dict(draft.document["sources"].get(name, {}))
+        stated.pop("supplement", None)
         own_labels = {
             folder: label
             for folder, label in stated.pop("labels", {}).items()
@@ -195,7 +196,6 @@ def _entry(project: Project, task: str, mirrored: bool) -> dict[str, Any]:
         "mirrored": mirrored,
         # Held out whole, the one person who recorded a gesture could leave it with nothing to train on.
         "group_by": "likeness",
-        "supplement": True,
     } | ({} if _tracks_hands(project, task) else {"track_hands": False})
 
 

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gesture_models.evaluation.evidence import counts, counts_in_words, evidence
 from gesture_models.evaluation.metrics import macro_f1
+from gesture_models.labels import NONE
 from gesture_models.registry.gates import Gate
 
 # With fewer groups than this, no result could reach 5%, so each group's labels count apart.
@@ -38,7 +40,7 @@ class Result:
 def pick(candidates: dict[str, Entrant], gate: Gate) -> list[str]:
     """Best first, by macro-F1 on the validation samples that all of them can read."""
     val = {
-        name: _indexed(entrant.answers[entrant.answers["side"] == "val"])
+        name: evidence(_indexed(entrant.answers[entrant.answers["side"] == "val"]))
         for name, entrant in candidates.items()
     }
     shared = set.intersection(*(set(answers.index) for answers in val.values()))
@@ -59,9 +61,16 @@ def contest(challenger: Entrant, champion: Entrant, gate: Gate) -> Result:
         return Result(
             False, [f"drops {', '.join(dropped)}, which apps may rely on: use `gestures promote` to agree"]
         )
+    # The champion fails every sample of a label that it lacks, which would hide a loss on the others.
+    shared = [label for label in challenger.labels if label in champion.labels]
     pairs = _fair_pairs(challenger, champion)
-    if pairs.empty:
-        return Result(False, ["no test sample is new to both models: use `gestures promote` to decide"])
+    pairs = evidence(pairs[pairs["label"].isin(shared)])
+    compared = set(pairs["label"])
+    if not compared or (unseen := [label for label in shared if label not in {*compared, NONE}]):
+        of_what = f" of {', '.join(unseen)}" if compared else ""
+        return Result(
+            False, [f"no test sample{of_what} is new to both models: use `gestures promote` to decide"]
+        )
 
     overall = _paired_test(pairs)
     by_source = {str(name): _paired_test(members) for name, members in pairs.groupby("source")}
@@ -76,7 +85,7 @@ def contest(challenger: Entrant, champion: Entrant, gate: Gate) -> Result:
         return Result(False, [f"{change}: too close to trust pixels learned from renders"], numbers)
     if overall["p_better"] <= gate.significance:
         return Result(True, [f"better: {change}"], numbers)
-    if overall["p_worse"] <= gate.significance:
+    if overall["p_worse"] <= gate.significance or -gain > gate.regression_margin:
         return Result(False, [f"worse: {change}"], numbers)
 
     targets = [name for name in by_source if gate.target_source in (None, name)]
@@ -101,22 +110,27 @@ def _handicap(entrant: Entrant, gate: Gate) -> float:
 
 
 def _indexed(answers: pd.DataFrame) -> pd.DataFrame:
-    return answers.set_index(answers["source"] + "/" + answers["path"])
+    """By content, since paths change between runs, and copies are no further evidence."""
+    return answers.drop_duplicates("digest").set_index("digest", drop=False).rename_axis(None)
 
 
 def _fair_pairs(challenger: Entrant, champion: Entrant) -> pd.DataFrame:
-    """The test samples that both answered and neither has seen, even as a copy or by another take."""
-    new, old = (_indexed(one.answers[one.answers["side"] == "test"]) for one in (challenger, champion))
+    """The test samples that both answered without having seen them."""
+    new, old = (_indexed(_unseen(one)) for one in (challenger, champion))
     pairs = new.join(old["predicted"].rename("before"), how="inner")
-    seen = pd.concat([challenger.seen, champion.seen])
+    return pairs.assign(new=pairs["predicted"] == pairs["label"], old=pairs["before"] == pairs["label"])
+
+
+def _unseen(entrant: Entrant) -> pd.DataFrame:
+    """Not even as a copy, or by another take. An answer by folds is from a model that did without it."""
+    answers, seen = entrant.answers[entrant.answers["side"] == "test"], entrant.seen
     digests = set(seen["digest"])
     copied = [
         not digests.isdisjoint([own, *near.split()])
-        for own, near in zip(pairs["digest"], pairs["near"], strict=True)
+        for own, near in zip(answers["digest"], answers["near"], strict=True)
     ]
-    related = pairs["group"].isin(seen["group"]) | pairs["origin"].isin(set(seen["origin"]) - {""})
-    pairs = pairs[~(related | np.array(copied, bool))]
-    return pairs.assign(new=pairs["predicted"] == pairs["label"], old=pairs["before"] == pairs["label"])
+    related = answers["group"].isin(seen["group"]) | answers["origin"].isin(set(seen["origin"]) - {""})
+    return answers[answers["by_folds"] | ~(related | np.array(copied, bool))]
 
 
 def _paired_test(pairs: pd.DataFrame) -> dict[str, Any]:
@@ -132,6 +146,8 @@ def _paired_test(pairs: pd.DataFrame) -> dict[str, Any]:
     chance = np.array([rng.choice((-1.0, 1.0), len(units)) @ units for _ in range(SIGN_FLIPS)])
     return {
         "samples": len(pairs),
+        **counts(pairs),
+        "rests_on": counts_in_words(pairs),
         "units": "group" if has_groups else "group and label, for want of groups",
         "challenger": round(float(pairs["new"] @ weights), 4),
         "champion": round(float(pairs["old"] @ weights), 4),
@@ -142,7 +158,8 @@ def _paired_test(pairs: pd.DataFrame) -> dict[str, Any]:
 
 def _in_words(test: dict[str, Any]) -> str:
     recalls = f"mean recall {test['challenger']:.1%} against the champion's {test['champion']:.1%}"
-    return f"{recalls} (p = {min(test['p_better'], test['p_worse']):.3f}, by {test['units']})"
+    chance = min(test["p_better"], test["p_worse"])
+    return f"{recalls} on {test['rests_on']} (p = {chance:.3f}, by {test['units']})"
 
 
 def _regressions(pairs: pd.DataFrame, gate: Gate) -> list[str]:

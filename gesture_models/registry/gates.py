@@ -1,10 +1,11 @@
 """registry/gates.yaml: what a model must meet to become a version, and to replace the champion."""
 
+from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field, PositiveInt, ValidationError
 
 from gesture_models.errors import GestureError
 from gesture_models.labels import NONE
@@ -15,9 +16,10 @@ DEFAULT = "default"
 
 
 class Gate(Settings):
-    min_macro_f1: Fraction = 0.6
-    min_recall: Fraction = 0.25
-    max_false_fires: Fraction = 0.4
+    min_macro_f1: Fraction = 0.85
+    min_recall: Fraction = 0.7
+    max_false_fires: Fraction = 0.1
+    min_test_samples: PositiveInt = 5
     max_latency_ms: float = Field(2000, gt=0)
     max_size_mb: float = Field(250, gt=0)
     forbidden_licences: list[str] = []
@@ -48,7 +50,7 @@ def load_gates(path: Path, tasks: Collection[str]) -> dict[str, Gate]:
 def shortfalls(metrics: dict[str, Any], gate: Gate) -> list[str]:
     """Every floor or ceiling that a model misses on the test side."""
     test = metrics["test"]
-    missed = []
+    missed = _untested(metrics, gate)
     if test["macro_f1"] < gate.min_macro_f1:
         missed.append(f"macro-F1 {test['macro_f1']:.1%} is under {gate.min_macro_f1:.0%}")
     weak = [
@@ -67,4 +69,21 @@ def shortfalls(metrics: dict[str, Any], gate: Gate) -> list[str]:
     for name, source in metrics["sources"].items():
         if any(forbidden.casefold() in source["licence"].casefold() for forbidden in gate.forbidden_licences):
             missed.append(f"{name} has the forbidden licence {source['licence']}")
+    return missed
+
+
+def _untested(metrics: dict[str, Any], gate: Gate) -> list[str]:
+    """What was not tested has not passed. Only a limit that is turned off needs less."""
+    samples = Counter({label: part["samples"] for label, part in metrics["test"]["by_label"].items()})
+    fewest = gate.min_test_samples if gate.min_recall else 1
+    missed = []
+    if few := [
+        f"{one} ({samples[one]})" for one in metrics["labels"] if one != NONE and samples[one] < fewest
+    ]:
+        missed.append(f"too few test samples of {', '.join(few)}: each gesture needs {fewest}")
+    if gate.max_false_fires < 1 and samples[NONE] < gate.min_test_samples:
+        missed.append(
+            f"false fires cannot be measured on {samples[NONE]} test samples of “none”: "
+            "add some that show no gesture, or accept any with `max_false_fires: 1`"
+        )
     return missed

@@ -13,8 +13,8 @@ from pathlib import Path
 import pandas as pd
 
 from gesture_models.dataset.cache import Cache
-from gesture_models.dataset.manifest import held_out, read_manifest, readable_by
-from gesture_models.evaluation.outputs import METRICS_FILE, PROBES_FOLDER
+from gesture_models.dataset.manifest import read_manifest, readable_by, usable
+from gesture_models.evaluation.outputs import ANSWERS_FILE, METRICS_FILE, PROBES_FOLDER
 from gesture_models.evaluation.scoring import latencies, score, timing_files
 from gesture_models.files import read_json, value_digest
 from gesture_models.registry import aliases
@@ -120,7 +120,7 @@ class Registration:
         )
         verdict.reasons, verdict.contest = result.reasons, result.numbers
         if result.wins and verdict.version:
-            aliases.promote(self.store, verdict.version, "; ".join(result.reasons))
+            aliases.promote(self.store, verdict.version, verdict.in_words)
             verdict.outcome, verdict.promoted = "champion", True
 
     def _contest(self, candidate: Candidate, champion: str) -> Result:
@@ -130,10 +130,14 @@ class Registration:
             return Result(True, [f"the champion no longer loads: {error}"])
         if reigning.bundle.behaviour == candidate.bundle.behaviour:
             return Result(True, ["the same model, with new commands"])
-        test = held_out(self.rows, "test")
-        answers = score(reigning, test, self.cache, self.roots)
-        both = test.loc[answers.index]
-        both = readable_by(both, candidate.bundle.spec.input)
+        own = candidate.entrant.answers
+        both = usable(self.rows[self.rows["digest"].isin(own["digest"][own["side"] == "test"])])
+        with self.store.artifact(champion, f"evaluation/{ANSWERS_FILE}") as file:
+            stored = read_manifest(file)
+        # What it has learned from since, its own folds answered without.
+        folded = stored[stored["by_folds"]] if "by_folds" in stored else None
+        answers = pd.concat([folded, score(reigning, both.assign(side="test"), self.cache, self.roots)])
+        both = readable_by(both, reigning.bundle.spec.input)
         files = timing_files(both, self.roots)
         own_ms, its_ms = latencies([Model(candidate.bundle), reigning], files) if files else (1.0, 1.0)
         with self.store.artifact(champion, f"evaluation/{METRICS_FILE}") as metrics:
@@ -151,7 +155,7 @@ class Registration:
             # The verdict that crowned it stands, with its numbers.
             verdict.reasons = ["stays the champion"]
             return
-        text = "; ".join([verdict.outcome, *verdict.reasons])[:4000]
+        text = f"{verdict.outcome}; {verdict.in_words}"[:4000]
         client.set_tag(verdict.run_id, "verdict", text)
         record = asdict(verdict) | {"gate": self.gate.model_dump()}
         client.log_dict(verdict.run_id, record, f"verdicts/{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}.json")

@@ -21,6 +21,12 @@ class Verdict:
     promoted: bool = False
     """Whether this registration moved the champion."""
 
+    @property
+    def in_words(self) -> str:
+        """The reasons, and what they rest on."""
+        rests_on = [f"tested on {self.metrics['test']['note']}"] if self.metrics else []
+        return "; ".join(self.reasons + rests_on)
+
 
 @dataclass(frozen=True)
 class Verdicts:

@@ -1,7 +1,6 @@
 """A version's Keras weights, which its run keeps beside the bundle."""
 
 import numpy as np
-import pandas as pd
 
 from gesture_models.architectures import ARCHITECTURES
 from gesture_models.architectures.contract import Network
@@ -10,6 +9,7 @@ from gesture_models.files import read_json
 from gesture_models.registry.store import TaskStore, task_store
 from gesture_models.training.outputs import RECIPE_FILE, SEEN_FILE, WEIGHTS_FILE
 from gesture_models.training.recipe import Recipe
+from gesture_models.training.warm_start import WarmStart
 from gesture_models.workspace import Workspace
 
 
@@ -23,8 +23,8 @@ def stored_network(store: TaskStore, version: str) -> tuple[Recipe, list[np.ndar
             return recipe, list(arrays.values())
 
 
-def champions_weights(workspace: Workspace, recipe: Recipe) -> tuple[list[np.ndarray], pd.DataFrame] | None:
-    """The weights and what they have seen, if the champion is this very network."""
+def champions_weights(workspace: Workspace, recipe: Recipe) -> WarmStart | None:
+    """Only if the champion is this very network."""
     with task_store(workspace, recipe.task) as store:
         champion = store.aliases().get("champion")
         if not (champion and (network := stored_network(store, champion))):
@@ -38,4 +38,4 @@ def champions_weights(workspace: Workspace, recipe: Recipe) -> tuple[list[np.nda
         if not same:
             return None
         with store.artifact(champion, f"training/{SEEN_FILE}") as seen:
-            return weights, read_manifest(seen)
+            return WarmStart(weights, store.bundle(champion).spec.labels, read_manifest(seen))

@@ -17,7 +17,7 @@ from gesture_models.vision.encoding import write_video
 
 _SCRIPTS = COMMANDS | {NONE: DISTRACTIONS}
 MOTION_LABELS = tuple(_SCRIPTS)
-_MIRRORED = mirror_map(list(MOTION_LABELS), [])
+_MIRRORED = mirror_map(list(MOTION_LABELS), [], clips=True)
 
 # A label with more ways to perform it needs more clips.
 _TAKES_PER_TAKE = {label: 2 for label in COMMANDS if label.startswith("swipe")} | {NONE: 6}

@@ -13,13 +13,13 @@ from gesture_models.synthetic.people import Person, render_everyone, seeded
 from gesture_models.synthetic.raster import Camera, Light, Limb, draw_limb
 from gesture_models.synthetic.scenery import draw_body, draw_room, photograph
 from gesture_models.synthetic.shapes import random_shape
-from gesture_models.synthetic.skeleton import hand_joints, orientation, thumb_roll
+from gesture_models.synthetic.skeleton import Proportions, hand_joints, orientation, thumb_roll
 
 PICTURE_SIDE = 224
 _NONE_TAKES_PER_TAKE = 3
 
 
-class _View(NamedTuple):
+class View(NamedTuple):
     """A shape, and the ranges in degrees that its orientation is drawn from."""
 
     shape: str
@@ -32,42 +32,42 @@ class _View(NamedTuple):
 
 # The `_inverted` poses are left out: the tracker often reads a rendered hand's back as its palm, and a
 # model that learned them from renders took a quarter of real `peace` signs for `peace_inverted`.
-_VIEWS: dict[str, list[_View | None]] = {
+VIEWS: dict[str, list[View | None]] = {
     "call": [
-        _View("call", (-40, 40), (80, 175), (-20, 20), True),
-        _View("call", (0, 70), (-10, 60), (-20, 20), True),
+        View("call", (-40, 40), (80, 175), (-20, 20), True),
+        View("call", (0, 70), (-10, 60), (-20, 20), True),
     ],
-    "fist": [_View("fist", pitch=(-15, 45), twist=(-30, 55))],
-    "four": [_View("four")],
-    "mute": [_View("point", (-10, 25), (-20, 10), (85, 135))],
-    "ok": [_View("ok", twist=(-10, 65))],
-    "open_palm": [_View("open")],
-    "peace": [_View("peace", twist=(-30, 50))],
-    "point_up": [_View("point", twist=(-30, 65))],
-    "rock": [_View("rock")],
-    "stop": [_View("flat", twist=(-25, 30))],
-    "three": [_View("three")],
-    "three2": [_View("thumb_and_two")],
-    "thumbs_down": [_View("thumb", (150, 210), (-10, 150), (-25, 25), True)],
-    "thumbs_up": [_View("thumb", (-30, 30), (0, 160), (-25, 25), True)],
-    "two_up": [_View("two")],
+    "fist": [View("fist", pitch=(-15, 45), twist=(-30, 55))],
+    "four": [View("four")],
+    "mute": [View("point", (-10, 25), (-20, 10), (85, 135))],
+    "ok": [View("ok", twist=(-10, 65))],
+    "open_palm": [View("open")],
+    "peace": [View("peace", twist=(-30, 50))],
+    "point_up": [View("point", twist=(-30, 65))],
+    "rock": [View("rock")],
+    "stop": [View("flat", twist=(-25, 30))],
+    "three": [View("three")],
+    "three2": [View("thumb_and_two")],
+    "thumbs_down": [View("thumb", (150, 210), (-10, 150), (-25, 25), True)],
+    "thumbs_up": [View("thumb", (-30, 30), (0, 160), (-25, 25), True)],
+    "two_up": [View("two")],
     NONE: [
-        _View("relaxed", (140, 215), twist=(60, 220)),
-        _View("relaxed", (60, 140), (0, 60), (90, 240)),
-        _View("claw", (130, 220), twist=(60, 220)),
-        _View("easy", (110, 230), (-10, 50), (0, 360)),
-        _View("claw", (-60, 100), twist=(0, 200)),
-        _View("fist", (140, 220), twist=(90, 240)),
-        _View("relaxed", (120, 240), (20, 70), (130, 230)),
-        _View("point", (80, 280), twist=(0, 360)),
-        _View("little"),
-        _View("relaxed", (120, 240), twist=(0, 360)),
-        _View("ell"),
-        _View("relaxed", (60, 120), twist=(140, 220)),
+        View("relaxed", (140, 215), twist=(60, 220)),
+        View("relaxed", (60, 140), (0, 60), (90, 240)),
+        View("claw", (130, 220), twist=(60, 220)),
+        View("easy", (110, 230), (-10, 50), (0, 360)),
+        View("claw", (-60, 100), twist=(0, 200)),
+        View("fist", (140, 220), twist=(90, 240)),
+        View("relaxed", (120, 240), (20, 70), (130, 230)),
+        View("point", (80, 280), twist=(0, 360)),
+        View("little"),
+        View("relaxed", (120, 240), twist=(0, 360)),
+        View("ell"),
+        View("relaxed", (60, 120), twist=(140, 220)),
         None,
     ],
 }
-POSE_LABELS = tuple(_VIEWS)
+POSE_LABELS = tuple(VIEWS)
 
 
 def render_poses(folder: Path, people: int, takes: int, seed: int) -> None:
@@ -78,18 +78,18 @@ def render_poses(folder: Path, people: int, takes: int, seed: int) -> None:
 
 def render_pose(label: str, seed: int = 0, left_hand: bool = False) -> np.ndarray:
     """One RGB picture of a pose. The seed picks the person, the viewpoint and the room."""
-    if label not in _VIEWS:
+    if label not in VIEWS:
         raise GestureError(f"Cannot render the pose {label!r}. Choose from: {', '.join(POSE_LABELS)}")
-    return _render(Person.numbered(1, seed), _VIEWS[label][0], left_hand, seeded(seed, label))
+    return _render(Person.numbered(1, seed), VIEWS[label][0], left_hand, seeded(seed, label))
 
 
 def _save_take(path: Path, person: Person, label: str, turn: int, rng: np.random.Generator) -> None:
-    views = _VIEWS[label]
+    views = VIEWS[label]
     picture = _render(person, views[turn % len(views)], rng.random() < 0.5, rng)
     Image.fromarray(picture).save(path.with_suffix(".jpg"), quality=int(rng.integers(75, 95)))
 
 
-def _render(person: Person, view: _View | None, left_hand: bool, rng: np.random.Generator) -> np.ndarray:
+def _render(person: Person, view: View | None, left_hand: bool, rng: np.random.Generator) -> np.ndarray:
     camera = Camera(PICTURE_SIDE, PICTURE_SIDE, PICTURE_SIDE * rng.uniform(0.23, 0.33), rng.uniform(5, 14))
     light = Light.random(rng)
     room = draw_room(camera, rng)
@@ -100,13 +100,20 @@ def _render(person: Person, view: _View | None, left_hand: bool, rng: np.random.
     return cv2.flip(picture, 1) if left_hand else picture
 
 
-def _pose_limb(person: Person, view: _View, rng: np.random.Generator) -> Limb:
+def posed_joints(
+    proportions: Proportions, view: View, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """A right hand's joints, and the rotation that turned them."""
     shape = random_shape(view.shape, rng)
     roll, pitch, twist = (rng.uniform(*limits) for limits in (view.roll, view.pitch, view.twist))
     if view.rolls_thumb:
         roll += thumb_roll(shape, pitch, twist)
     rotation = orientation(roll, pitch, twist)
-    joints = hand_joints(person.proportions, shape) @ rotation.T
+    return hand_joints(proportions, shape) @ rotation.T, rotation
+
+
+def _pose_limb(person: Person, view: View, rng: np.random.Generator) -> Limb:
+    joints, rotation = posed_joints(person.proportions, view, rng)
     joints -= (joints.min(axis=0) + joints.max(axis=0)) / 2 + rng.uniform(-0.35, 0.35, 3)
     forearm = -rotation[:, 1] + rng.normal((0, -0.15, -0.15), 0.15)
     elbow = joints[0] + 2.7 * forearm / np.linalg.norm(forearm)

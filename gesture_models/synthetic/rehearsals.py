@@ -4,13 +4,14 @@ They add what a starter clip is too small to show: a whole room, where the hand 
 body moves too, and the tracker may never read the hand at all.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gesture_models.labels import NONE, mirror_map
 from gesture_models.synthetic.acting import Act
-from gesture_models.synthetic.commands import COMMANDS
+from gesture_models.synthetic.commands import COMMANDS, Script
 from gesture_models.synthetic.distractions import DISTRACTIONS, ROOM_DISTRACTIONS
 from gesture_models.synthetic.raster import Camera, Limb
 from gesture_models.synthetic.skeleton import Proportions
@@ -19,7 +20,7 @@ from gesture_models.vision.geometry import as_complex, palm_size
 from gesture_models.vision.trails import STEP_SECONDS, Trail
 
 REHEARSED_LABELS = (*COMMANDS, NONE)
-_MIRRORED = mirror_map(list(REHEARSED_LABELS), [])
+_MIRRORED = mirror_map(list(REHEARSED_LABELS), [], clips=True)
 _SIDEWAYS = ("swipe_left", "swipe_right")
 
 _ROOM_CHANCE = 0.35
@@ -40,19 +41,28 @@ class Rehearsal:
     """The step at which the hand leaves the place where the command ended."""
 
 
-def rehearse(label: str, rng: np.random.Generator) -> Rehearsal:
+def _name(script: Script) -> str:
+    return script.__name__.strip("_").replace("_", " ")
+
+
+DISTRACTION_NAMES = tuple(dict.fromkeys(map(_name, DISTRACTIONS + ROOM_DISTRACTIONS)))
+
+
+def rehearse(label: str, rng: np.random.Generator, taken: Collection[str] = ()) -> Rehearsal:
+    """`taken` names the motions that are gestures of the task, and so no examples of `none`."""
     if rng.random() < 0.5:
-        return _with_right_hand(label, rng)
-    mirror_image = _with_right_hand(_MIRRORED[label] or label, rng)
+        return _with_right_hand(label, rng, taken)
+    mirror_image = _with_right_hand(_MIRRORED[label] or label, rng, taken)
     return replace(mirror_image, trail=mirror_image.trail.flipped())
 
 
-def _with_right_hand(label: str, rng: np.random.Generator) -> Rehearsal:
+def _with_right_hand(label: str, rng: np.random.Generator, taken: Collection[str]) -> Rehearsal:
     is_room = rng.random() < _ROOM_CHANCE
     height = rng.uniform(3.3, 5.5)
     half_view = (height * rng.uniform(0.55, 0.9), height / 2)
     act = Act(half_view, rng)
-    scripts = COMMANDS.get(label) or DISTRACTIONS + ROOM_DISTRACTIONS * (3 if is_room else 1)
+    distractions = DISTRACTIONS + ROOM_DISTRACTIONS * (3 if is_room else 1)
+    scripts = COMMANDS.get(label) or [one for one in distractions if _name(one) not in taken] or distractions
     # Whatever a hand does while the whole body walks, sits down or gets up is no command.
     is_carried = label == NONE and is_room and rng.random() < 0.35
     # Of a hand that is read only at rest, if at all, a sideways sweep alone can be told.

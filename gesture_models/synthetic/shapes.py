@@ -1,5 +1,6 @@
 """Named hand shapes, each with the leeway that different people give it."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +65,18 @@ _RECIPES = {
     "pinch": _Recipe("cnoo", ("pinch", "pinch")),
     "ell": _Recipe("|noo", ("out", "wide")),
     "little": _Recipe("oon|", ("on_index", "on_middle"), np.array([0, 0, 0, -12])),
+}
+
+
+def fingers_shape(raised: str, thumb_out: bool) -> str:
+    """The name of the shape with those of index to little finger up that `raised` gives as 1."""
+    return raised.translate(str.maketrans("01", "n|")) + "+" * thumb_out
+
+
+_RECIPES |= {
+    fingers_shape(raised, thumb_out): _Recipe(fingers_shape(raised, False), thumbs, _FANNED * 0.8)
+    for raised in map("".join, product("01", repeat=4))
+    for thumb_out, thumbs in ((False, ("on_middle", "on_ring")), (True, ("out", "wide")))
 }
 
 

@@ -1,7 +1,7 @@
 """From a recipe and split data to a bundle."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,6 +25,7 @@ from gesture_models.runtime.classifier import Classifier
 from gesture_models.training.outputs import BUNDLE_FOLDER, HISTORY_FILE, RECIPE_FILE, SEEN_FILE, WEIGHTS_FILE
 from gesture_models.training.recipe import Recipe
 from gesture_models.training.thresholds import calibrate
+from gesture_models.training.warm_start import WarmStart
 from gesture_models.vision.networks import NETWORK_FILES, hand_networks
 
 if TYPE_CHECKING:
@@ -53,8 +54,7 @@ class Shortcuts:
 
     deadline: float | None = None
     """Seconds since the epoch, after which no further epoch starts."""
-    weights: list[np.ndarray] = field(default_factory=list)
-    seen_by_weights: pd.DataFrame | None = None
+    start: WarmStart | None = None
 
 
 def model_labels(data: TaskData) -> list[str]:
@@ -108,7 +108,7 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
         )
     write_json(folder / HISTORY_FILE, history)
     write_json(folder / RECIPE_FILE, recipe.model_dump(mode="json"))
-    seen = pd.concat([rows[SEEN_COLUMNS], shortcuts.seen_by_weights]).drop_duplicates()
+    seen = pd.concat([rows[SEEN_COLUMNS], shortcuts.start and shortcuts.start.seen]).drop_duplicates()
     write_manifest(folder / SEEN_FILE, seen)
 
     spec = BundleSpec(
@@ -157,12 +157,12 @@ def _fit(
     shape = training.inputs.plain(np.arange(1)).shape[1:]
 
     def build() -> "keras.Model":
-        model = network.build(shape, len(training.labels), recipe.typed_options)
-        # After a change of labels, the last layer alone starts afresh.
-        for own, given in zip(model.weights, shortcuts.weights, strict=False):
-            if tuple(own.shape) == given.shape:
-                own.assign(given)
-        return model
+        def with_classes(count: int) -> "keras.Model":
+            return network.build(shape, count, recipe.typed_options)
+
+        if shortcuts.start:
+            return shortcuts.start.carried_over(with_classes, training.labels)
+        return with_classes(len(training.labels))
 
     model, history = fit(
         build,

@@ -1,5 +1,7 @@
 """Turns trails into the steps by features that `track_net` reads."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gesture_models.vision.blobs import AREA, XX, XY, YY, X, Y
@@ -8,6 +10,11 @@ from gesture_models.vision.track_features import coarse_pose, palm_facing
 from gesture_models.vision.trails import STEPS, Trail
 
 _LEAST_SQUARE_PALMS = 0.15
+
+
+def whole_trail_features(trails: Sequence[Trail]) -> np.ndarray:
+    """For motions that are over."""
+    return trail_features(Trail.stacked([trail.framed(ongoing=False) for trail in trails]))
 
 
 def trail_features(trails: Trail) -> np.ndarray:

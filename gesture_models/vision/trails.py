@@ -15,6 +15,7 @@ CLOSING_STEPS = 4
 """A clip that is over ends in this many empty steps, as a stream does once the hand has gone."""
 
 _LEAST_SQUARE_PALMS = 0.2
+_STORED_STEP = np.dtype([("points", "<c8", 21), ("read", "?"), ("movement", "<f4", 6)])
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,14 @@ class Trail:
     @classmethod
     def stacked(cls, trails: Sequence["Trail"]) -> "Trail":
         return cls(*(np.stack(field) for field in zip(*(vars(one).values() for one in trails), strict=True)))
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Trail":
+        steps = np.frombuffer(stored, _STORED_STEP)
+        return cls(*(steps[name].copy() for name in ("points", "read", "movement")))
+
+    def to_bytes(self) -> bytes:
+        return np.array(list(zip(self.points, self.read, self.movement, strict=True)), _STORED_STEP).tobytes()
 
     @property
     def span(self) -> tuple[int, int]:

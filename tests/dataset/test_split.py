@@ -8,7 +8,15 @@ from gesture_models.dataset.manifest import held_out, usable
 from gesture_models.dataset.settings import Source, Split
 from gesture_models.dataset.split import split
 
-PLAIN = {"source": "a", "label": "fist", "person": "", "recording": "", "origin": "", "official_side": ""}
+PLAIN = {
+    "form": "file",
+    "source": "a",
+    "label": "fist",
+    "person": "",
+    "recording": "",
+    "origin": "",
+    "official_side": "",
+}
 
 
 def run(samples, ledger=None, **settings):

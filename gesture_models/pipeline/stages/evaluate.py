@@ -1,12 +1,11 @@
 """Scores one model's bundle on raw held-out files."""
 
 from gesture_models.console import say
-from gesture_models.files import read_json, write_json
+from gesture_models.files import write_json
 from gesture_models.pipeline.isolation import isolated
 from gesture_models.pipeline.project import FAILURE_FILE, Project
-from gesture_models.training.outputs import BUNDLE_FOLDER, HISTORY_FILE
 
-HEADLINES = ("macro_f1", "accuracy", "false_fires", "synthetic")
+HEADLINES = ("macro_f1", "accuracy", "false_fires", "synthetic", "real", "rendered")
 
 
 def run(project: Project, name: str) -> None:
@@ -24,13 +23,10 @@ def run(project: Project, name: str) -> None:
 def _evaluate(project: Project, name: str, task: str) -> None:
     from gesture_models.dataset.manifest import read_manifest
     from gesture_models.evaluation.evaluate import evaluate
-    from gesture_models.runtime.bundle import Bundle
 
     workspace = project.workspace
-    trained = workspace.trained(task, name)
     metrics, answers = evaluate(
-        Bundle.open(trained / BUNDLE_FOLDER),
-        read_json(trained / HISTORY_FILE),
+        workspace.trained(task, name),
         read_manifest(workspace.split(task)),
         project.cache(task),
         project.roots(task),
@@ -43,4 +39,4 @@ def _evaluate(project: Project, name: str, task: str) -> None:
     write_json(
         workspace.report(task) / f"confusion/{name}.json", answers[["label", "predicted"]].to_dict("records")
     )
-    say(f"{name}: test macro-F1 {metrics['test']['macro_f1']:.1%} ({metrics['test']['note']})")
+    say(f"{name}: test macro-F1 {metrics['test']['macro_f1']:.1%}, on {metrics['test']['note']}")

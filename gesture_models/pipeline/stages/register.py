@@ -10,6 +10,7 @@ from gesture_models.evaluation.outputs import METRICS_FILE
 from gesture_models.files import read_json
 from gesture_models.pages import write_page
 from gesture_models.pipeline.project import Project
+from gesture_models.pipeline.stages import summary
 from gesture_models.registry.candidate import Candidate, Provenance
 from gesture_models.registry.gates import load_gates
 from gesture_models.registry.register import Registration
@@ -40,7 +41,9 @@ def run(project: Project, task: str) -> None:
         for verdict in verdicts:
             store.client.log_artifact(verdict.run_id, str(leaderboard))
         champion = store.aliases().get("champion")
-    Verdicts(in_experiment(), champion, verdicts).save(workspace.verdicts(task))
+    outcome = Verdicts(in_experiment(), champion, verdicts)
+    outcome.save(workspace.verdicts(task))
+    summary.show(task, outcome)
     if all(verdict.outcome == "failed" for verdict in verdicts):
         causes = "".join(f"\n  {verdict.model}: {verdict.reasons[0]}" for verdict in verdicts)
         raise GestureError(f"{task}: no model could be trained{causes}")

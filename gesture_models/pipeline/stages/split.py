@@ -1,10 +1,12 @@
-"""Gives each of a task's groups a side."""
+"""Gives each of a task's groups a side, checks its labels against each other, and supplies negatives."""
 
 from gesture_models.console import say
-from gesture_models.dataset.checks import split_suites
+from gesture_models.dataset.checks import split_suites, twin_suite
 from gesture_models.dataset.grouping import split_note
-from gesture_models.dataset.manifest import held_out, read_manifest, usable, write_manifest
+from gesture_models.dataset.manifest import SUPPLIED, read_manifest, usable, write_manifest
+from gesture_models.dataset.negatives import with_supplied, without_contradictions
 from gesture_models.dataset.report import split_tables
+from gesture_models.dataset.resemblance import resemblances
 from gesture_models.dataset.split import SIDES, split
 from gesture_models.errors import GestureError
 from gesture_models.pipeline.checking import check
@@ -12,23 +14,24 @@ from gesture_models.pipeline.project import Project
 
 
 def run(project: Project, task: str) -> None:
-    workspace, sources = project.workspace, project.params.sources_of(task)
-    settings = project.params.tasks[task].split
+    workspace, sources, settings = (
+        project.workspace,
+        project.params.sources_of(task),
+        project.params.tasks[task],
+    )
     rows = read_manifest(workspace.validated(task))
     if usable(rows).empty:
         raise GestureError(f"{task}: every sample is quarantined. See reports/{task}/data/index.html")
     ledger = read_manifest(workspace.ledger(task)) if workspace.ledger(task).exists() else None
-    rows, ledger = split(rows, sources, settings, ledger)
-    check(
-        project,
-        task,
-        "split",
-        rows,
-        split_suites(rows, sources, task, settings),
-        ["crossing"],
-        split_tables(rows),
-    )
+    rows, ledger = split(rows, sources, settings.split, ledger)
+    rows["resembles"] = resemblances(rows, project.cache(task), project.roots(task))
+    suites = [*split_suites(rows, sources, task, settings.split), twin_suite(rows, sources, settings)]
+    rows = without_contradictions(rows)
+    whole = with_supplied(rows, settings.clips) if settings.supply_negatives else rows
+    check(project, task, "split", rows, suites, ["crossing"], split_tables(whole))
     write_manifest(workspace.ledger(task), ledger)
-    write_manifest(workspace.split(task), rows)
+    write_manifest(workspace.split(task), whole)
     counts = ", ".join(f"{(rows['side'] == side).sum():,} {side}" for side in SIDES)
-    say(f"{task}: {counts} (the test side: {split_note(held_out(rows, 'test'))})")
+    say(f"{task}: {counts} (the test side: {split_note(rows[rows['side'] == 'test'])})")
+    if supplied := (whole["source"] == SUPPLIED).sum():
+        say(f"{task}: added {supplied:,} skeletons of other gestures, as “none”")

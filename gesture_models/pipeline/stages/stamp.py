@@ -16,7 +16,7 @@ CODE = {
     "render": ("synthetic",),
     "ingest": ("sources", "dataset", "vision"),
     "validate": ("dataset", "templates"),
-    "split": ("dataset", "templates"),
+    "split": ("dataset", "synthetic", "templates"),
     "augment": ("dataset",),
     "train": ("dataset", "vision", "architectures", "training", "synthetic"),
     "evaluate": ("dataset", "vision", "runtime", "evaluation", "templates"),

@@ -3,16 +3,12 @@
 import os
 import shutil
 import time
-from typing import TYPE_CHECKING
 
 from gesture_models.console import say
 from gesture_models.files import read_json, write_json
 from gesture_models.pipeline.isolation import isolated
 from gesture_models.pipeline.project import Project
-from gesture_models.training.outputs import HISTORY_FILE
-
-if TYPE_CHECKING:
-    from gesture_models.training.train import TaskData
+from gesture_models.training.outputs import FOLDS_FILE, HISTORY_FILE
 
 # Set by a flow for one run. They change how far training gets, not what is stale.
 SECONDS_VARIABLE = "GESTURES_TRAINING_SECONDS"
@@ -29,23 +25,13 @@ def run(project: Project, name: str) -> None:
     write_json(project.workspace.report(task) / f"curves/{name}.json", history)
 
 
-def task_data(project: Project, task: str) -> "TaskData":
-    from gesture_models.dataset.manifest import read_manifest
-    from gesture_models.dataset.settings import Augmentation
-    from gesture_models.training.train import TaskData
-
-    rows = read_manifest(project.workspace.split(task))
-    plan = read_json(project.workspace.augmentation(task))
-    augmentation = Augmentation(**plan["settings"])
-    return TaskData(rows, project.cache(task), project.roots(task), plan["mirrored_labels"], augmentation)
-
-
 def _train(project: Project, name: str) -> None:
-    from gesture_models.training.train import Shortcuts, train
+    from gesture_models.dataset.manifest import write_manifest
+    from gesture_models.pipeline.cross_validate import train_with_folds
+    from gesture_models.training.train import Shortcuts
 
     started = time.time()
     recipe = project.params.models[name]
-    data = task_data(project, recipe.task)
     seconds = os.environ.get(SECONDS_VARIABLE)
     start = None
     if os.environ.get(WARM_START_VARIABLE):
@@ -53,6 +39,12 @@ def _train(project: Project, name: str) -> None:
 
         if start := champions_weights(project.workspace, recipe):
             say(f"{name}: starting from the champion's weights")
-    shortcuts = Shortcuts(started + float(seconds) if seconds else None, *(start or ()))
-    train(name, recipe, data, project.workspace.trained(recipe.task, name), shortcuts)
+    shortcuts = Shortcuts(started + float(seconds) if seconds else None, start)
+    folder, count = (
+        project.workspace.trained(recipe.task, name),
+        project.params.tasks[recipe.task].split.folds,
+    )
+    answers = train_with_folds(name, recipe, project.task_data(recipe.task), count, folder, shortcuts)
+    if answers is not None:
+        write_manifest(folder / FOLDS_FILE, answers)
     say(f"{name}: trained in {time.time() - started:.0f} s")
