@@ -13,9 +13,10 @@ from gesture_models.files import file_digest, value_digest, write_atomically
 from gesture_models.settings import Settings, explain
 from gesture_models.vision.specs import InputSpec, TrackerSpec
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # A bundle is written in the oldest format that can hold it, so that older apps load all that they can run.
 FORMAT_BY_INPUT = {"fusion": 2, "trail": 2}
+FORMAT_OF_WRAPPED_HUES = 3
 SPEC_FILE = "bundle.json"
 MODEL_FILE = "model.onnx"
 NETWORKS_FOLDER = "hand_networks"
@@ -71,7 +72,7 @@ class Bundle:
         for name, content in contents.items():
             write_atomically(folder / name, content)
         return cls(folder, spec).amended(
-            format_version=FORMAT_BY_INPUT.get(spec.input.reads, 1),
+            format_version=_oldest_format(spec.input),
             files={name: file_digest(folder / name).hex() for name in contents},
         )
 
@@ -93,3 +94,7 @@ class Bundle:
     @property
     def megabytes(self) -> float:
         return sum((self.folder / name).stat().st_size for name in self.spec.files) / 1e6
+
+
+def _oldest_format(spec: InputSpec) -> int:
+    return FORMAT_OF_WRAPPED_HUES if spec.wraps_hues else FORMAT_BY_INPUT.get(spec.reads, 1)

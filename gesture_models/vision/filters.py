@@ -5,6 +5,7 @@ import numpy as np
 
 from gesture_models.vision.specs import Hsv
 
+_HUES = 180
 _ELLIPSE = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 
 
@@ -16,9 +17,13 @@ def binary(rgb: np.ndarray) -> np.ndarray:
 
 
 def skin(rgb: np.ndarray, hsv_range: tuple[Hsv, Hsv]) -> np.ndarray:
-    """Black wherever the colour is outside `hsv_range`."""
+    """Black wherever the colour is outside `hsv_range`. From a higher hue to a lower one, it passes red."""
     low, high = np.array(hsv_range)
-    mask = cv2.inRange(cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV), low, high)
+    hsv = cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV)
+    mask = cv2.inRange(hsv, low, high)
+    if low[0] > high[0]:
+        turn = np.array([_HUES, 0, 0])
+        mask = cv2.bitwise_or(cv2.inRange(hsv, low, high + turn), cv2.inRange(hsv, low - turn, high))
     mask = cv2.GaussianBlur(cv2.morphologyEx(mask, cv2.MORPH_OPEN, _ELLIPSE), (15, 15), 1)
     gray = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     return cv2.bitwise_and(gray, gray, mask=mask)

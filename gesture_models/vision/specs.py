@@ -25,7 +25,8 @@ class InputSpec(Settings):
     frames: int = Field(1, ge=1, le=256)
     channels: Channels = "color"
     filter: Literal["none", "binary", "skin"] = "none"
-    skin_range: tuple[Hsv, Hsv] = ((0, 50, 80), (30, 200, 255))
+    skin_range: tuple[Hsv, Hsv] = ((170, 40, 40), (20, 255, 255))
+    """OpenCV's HSV, with hues to 179. Skin lies on both sides of red, so these hues run on through 0."""
     scale: Literal["unit", "inverted", "percentile"] = "unit"
 
     @property
@@ -43,6 +44,10 @@ class InputSpec(Settings):
     @property
     def needs_hands(self) -> bool:
         return not self.reads_pixels or self.region == "hand"
+
+    @property
+    def wraps_hues(self) -> bool:
+        return self.filter == "skin" and self.skin_range[0][0] > self.skin_range[1][0]
 
     @property
     def pixel_shape(self) -> tuple[int, ...]:
