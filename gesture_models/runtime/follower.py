@@ -12,23 +12,29 @@ import numpy as np
 from gesture_models.errors import GestureError
 from gesture_models.files import read_json, value_digest, write_json
 from gesture_models.runtime.bundle import Bundle, BundleError
-from gesture_models.runtime.lookup import Address, Reference, RegistryDownError, bundle_in, downloads, fetch
+from gesture_models.runtime.lookup import Address, Reference, bundle_in, downloads, fetch
 from gesture_models.runtime.model import Model
+from gesture_models.runtime.outages import RegistryDownError
 from gesture_models.workspace import Workspace
 
 _log = logging.getLogger("gesture_models")
 
 
 class Follower:
-    def __init__(self, reference: Reference, address: Address, every: float) -> None:
+    def __init__(
+        self, reference: Reference, address: Address, every: float, outage: RegistryDownError | None = None
+    ) -> None:
+        """Given an `outage` that was just seen, starts from the last good copy without waiting again."""
         if not 0 < every <= threading.TIMEOUT_MAX:
             raise GestureError(f"every must be a number of seconds above 0, got {every}")
         self._reference = reference
         self._address = address
-        self._last_good = downloads() / f"{value_digest(address.uri, str(reference))}.json"
+        self._last_good = _last_good_file(reference, address)
         self._refreshing = threading.Lock()
         self.problem: str | None = None
         try:
+            if outage:
+                raise outage
             self.model = self._adopt(*fetch(reference, address))
         except (RegistryDownError, BundleError) as error:
             self.model = self._from_last_run(error)
@@ -59,7 +65,8 @@ class Follower:
         model = _tried(folder, version)
         # A read-only home costs only the fallback at the next start.
         with suppress(OSError):
-            write_json(self._last_good, {"folder": str(folder), "version": version})
+            record = {"name": self._reference.name, "wanted": self._reference.wanted}
+            write_json(self._last_good, record | {"folder": str(folder), "version": version})
         return model
 
     def _from_last_run(self, error: GestureError) -> Model:
@@ -75,6 +82,21 @@ class Follower:
         if str(error) != self.problem:
             _log.warning("Keeping version %s of %s. %s", kept.version, self._reference.name, error)
         self.problem = str(error)
+
+
+def followed_before(address: Address) -> list[Reference]:
+    """The models of this registry that have a last good copy here."""
+    found = []
+    for file in sorted(downloads().glob("*.json")):
+        with suppress(GestureError, OSError, KeyError, ValueError):
+            last = read_json(file)
+            if file == _last_good_file(reference := Reference(last["name"], last["wanted"]), address):
+                found.append(reference)
+    return found
+
+
+def _last_good_file(reference: Reference, address: Address) -> Path:
+    return downloads() / f"{value_digest(address.uri, str(reference))}.json"
 
 
 def _tried(folder: Path, version: str) -> Model:

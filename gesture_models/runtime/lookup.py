@@ -3,23 +3,28 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from gesture_models.errors import GestureError, TransientError
+from gesture_models.errors import GestureError
 from gesture_models.files import value_digest
+from gesture_models.runtime import patience
 from gesture_models.runtime.bundle import SPEC_FILE, Bundle
 from gesture_models.runtime.embedded import MODEL_PREFIX, EmbeddedStore
+from gesture_models.runtime.outages import RegistryDownError, outage, without_password
 from gesture_models.workspace import Workspace
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
+    from mlflow.entities.model_registry import ModelVersion
 
 BUNDLE_IN_MODEL = "data/bundle"
 
+_Answer = TypeVar("_Answer")
+_DATABASE = re.compile(r"(postgresql|mysql|mssql)[+:]")
 _REFERENCE = re.compile(
     r"(?P<uri>models:/)?(?P<name>[\w.-]+)(?:@(?P<alias>[\w-]+)|/(?P<version>\d+|latest))?"
 )
@@ -27,10 +32,6 @@ _REFERENCE = re.compile(
 
 class ModelNotFoundError(GestureError):
     """The registry answered, and has no such model."""
-
-
-class RegistryDownError(TransientError):
-    """The registry did not answer, or refused."""
 
 
 @dataclass(frozen=True)
@@ -78,11 +79,35 @@ class Address:
         return cls(store.uri, store)
 
     def client(self) -> "MlflowClient":
-        # MLflow's default of seven retries waits over four minutes for a server that is simply off.
-        os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
+        """For work that may rightly take long, of a registry that has just shown that it answers."""
+        client = self._connect()
+        if self._remote_uris:
+            patience.promptly(lambda: client.search_experiments(max_results=1))
+            patience.promptly(lambda: client.search_registered_models(max_results=1))
+        return client
+
+    def ask(self, question: Callable[["MlflowClient"], _Answer]) -> _Answer:
+        """One small read, which another machine must answer promptly."""
+        client = self._connect()
+        return patience.promptly(lambda: question(client)) if self._remote_uris else question(client)
+
+    def _connect(self) -> "MlflowClient":
+        # MLflow's seven retries wait over four minutes for a server that is off. The first has no pause.
+        os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
         from mlflow import MlflowClient
 
-        return MlflowClient(self.uri, os.environ.get("MLFLOW_REGISTRY_URI") or self.uri)
+        for uri in self._remote_uris:
+            if _DATABASE.match(uri):
+                _try_database(uri)
+        return MlflowClient(self.uri, self._registry_uri)
+
+    @property
+    def _registry_uri(self) -> str:
+        return os.environ.get("MLFLOW_REGISTRY_URI") or self.uri
+
+    @property
+    def _remote_uris(self) -> set[str]:
+        return {uri for uri in (self.uri, self._registry_uri) if not uri.startswith("sqlite:")}
 
     def tasks(self) -> list[str]:
         """Every task that has a registered model."""
@@ -92,7 +117,9 @@ class Address:
             names = []
         else:
             with self.errors_explained():
-                found = self.client().search_registered_models(f"name LIKE '{MODEL_PREFIX}%'", 1000)
+                found = self.ask(
+                    lambda client: client.search_registered_models(f"name LIKE '{MODEL_PREFIX}%'", 1000)
+                )
             names = [model.name for model in found]
         return sorted(name.removeprefix(MODEL_PREFIX) for name in names if name.startswith(MODEL_PREFIX))
 
@@ -122,16 +149,26 @@ class Address:
     @contextmanager
     def errors_explained(self) -> Iterator[None]:
         from mlflow.exceptions import MlflowException
+        from requests import RequestException
         from sqlalchemy.exc import SQLAlchemyError
 
         try:
             yield
-        except (MlflowException, SQLAlchemyError) as error:
-            cause = "no answer" if "Max retries" in str(error) else _without_password(str(error))
-            raise RegistryDownError(f"The registry at {self}: {cause}") from error
+        except (MlflowException, RequestException, SQLAlchemyError, TimeoutError) as error:
+            raise outage(str(self), error) from error
 
     def __str__(self) -> str:
-        return _without_password(self.uri)
+        return without_password(self.uri)
+
+
+def _try_database(uri: str) -> None:
+    """MLflow would try ten times over 100 s, each with no time limit."""
+    from sqlalchemy import NullPool, create_engine
+
+    # So that an abandoned attempt ends too, and a follower's do not pile up.
+    os.environ.setdefault("PGCONNECT_TIMEOUT", str(patience.seconds()))
+    engine = create_engine(uri, poolclass=NullPool)
+    patience.promptly(lambda: engine.connect().close())
 
 
 def locate(model: str | os.PathLike[str]) -> tuple[Path, str | None]:
@@ -173,15 +210,16 @@ def not_found(reference: Reference, address: Address) -> ModelNotFoundError:
 def _download(reference: Reference, address: Address) -> tuple[Path, str] | None:
     from mlflow.exceptions import MlflowException
 
+    def look_up(client: "MlflowClient") -> "ModelVersion":
+        if reference.wanted.isdecimal():
+            return client.get_model_version(reference.name, reference.wanted)
+        return client.get_model_version_by_alias(reference.name, reference.wanted)
+
     if address.is_absent_file:
         return None
     with address.errors_explained():
-        client = address.client()
-        look_up = (
-            client.get_model_version if reference.wanted.isdecimal() else client.get_model_version_by_alias
-        )
         try:
-            version = look_up(reference.name, reference.wanted)
+            version = address.ask(look_up)
         except MlflowException as error:
             if error.error_code in ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE"):
                 return None
@@ -191,7 +229,9 @@ def _download(reference: Reference, address: Address) -> tuple[Path, str] | None
         if not folder.exists():
             folder.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=folder.parent) as staging:
-                client.download_artifacts(str(version.run_id), f"model/{BUNDLE_IN_MODEL}", staging)
+                client = address.client()
+                with patience.while_bytes_arrive():
+                    client.download_artifacts(str(version.run_id), f"model/{BUNDLE_IN_MODEL}", staging)
                 # Only a whole bundle is kept, so that one bad download is not served for ever.
                 Bundle.open(Path(staging) / "model" / BUNDLE_IN_MODEL)
                 try:
@@ -200,7 +240,3 @@ def _download(reference: Reference, address: Address) -> tuple[Path, str] | None
                     if not folder.exists():
                         raise
     return folder, str(version.version)
-
-
-def _without_password(text: str) -> str:
-    return re.sub(r"://[^/@\s]+@", "://", text)

@@ -6,11 +6,15 @@ from collections.abc import Sequence
 from gesture_models.console import say
 from gesture_models.errors import GestureError
 from gesture_models.runtime.bundle import Bundle
+from gesture_models.runtime.follower import Follower, followed_before
 from gesture_models.runtime.lookup import Address, Reference, bundle_in
+from gesture_models.runtime.outages import RegistrySilentError
 from gesture_models.runtime.recognizer import Recognizer
 from gesture_models.workspace import Workspace
 
 SECONDS_BETWEEN_LOOKS = 2
+NO_CHAMPION = "There is no champion yet. It will be served as soon as `dvc repro` or the page has made one."
+LOADING = "Waiting for the registry's answer"
 
 
 class Catalogue:
@@ -27,11 +31,16 @@ class Catalogue:
         self._address = Address.of(Workspace.nearest()) if needs_registry else None
         # Replaced and never changed, so that a request needs no lock to read them.
         self.recognizers: dict[str, Recognizer] = {}
-        self.waiting: dict[str, str] = {}
+        self.waiting = dict.fromkeys(self._named, LOADING)
         """Why each task that is not served yet is not."""
-        self._registry_problem = ""
+        self.why_empty = LOADING
+        """What to tell a caller while there is no model at all."""
         self._stopped = threading.Event()
-        self._look()
+        # What is on this machine is served from the first request. Nothing waits for another machine.
+        if self._address is None or self._address.embedded:
+            self._look()
+        else:
+            self._load({task: model for task, model in self._named.items() if bundle_in(model)})
 
     @property
     def is_ready(self) -> bool:
@@ -44,32 +53,47 @@ class Catalogue:
         self._stopped.set()
 
     def _keep_looking(self) -> None:
-        while not self._stopped.wait(SECONDS_BETWEEN_LOOKS):
+        while not (self._stopped.is_set() or (self._named and self.is_ready)):
             self._look()
+            self._stopped.wait(SECONDS_BETWEEN_LOOKS)
 
     def _look(self) -> None:
-        waiting = {}
-        for task, model in (self._named or self._registered()).items():
+        tasks, trouble = self._registered()
+        wanted = self._named or {task: f"{task}@champion" for task in tasks}
+        self.waiting = {
+            task: self.waiting.get(task, LOADING) for task in wanted if task not in self.recognizers
+        }
+        why_empty = str(trouble) if trouble else LOADING if wanted else NO_CHAMPION
+        if why_empty not in (self.why_empty, LOADING) and not wanted:
+            say(why_empty)
+        self.why_empty = why_empty
+        self._load(wanted, trouble if isinstance(trouble, RegistrySilentError) else None)
+
+    def _registered(self) -> tuple[list[str], GestureError | None]:
+        """While the registry cannot say, the tasks whose champions have been run here before."""
+        if self._address is None:
+            return [], None
+        try:
+            return self._address.tasks(), None
+        except GestureError as error:
+            return [one.task for one in followed_before(self._address) if one.wanted == "champion"], error
+
+    def _load(self, wanted: dict[str, str], silence: RegistrySilentError | None = None) -> None:
+        for task, model in wanted.items():
             if task in self.recognizers:
                 continue
             try:
-                recognizer = Recognizer.load(model, follow=True, every=SECONDS_BETWEEN_LOOKS)
+                recognizer = self._recognizer(model, silence)
             except Exception as error:  # One task's trouble, of whatever kind, must not stop the others.
-                waiting[task] = str(error)
-                if self.waiting.get(task) != waiting[task]:
+                if self.waiting[task] != str(error):
                     say(f"Waiting for {task}: {error}")
+                self.waiting = self.waiting | {task: str(error)}
             else:
                 self.recognizers = dict(sorted({**self.recognizers, task: recognizer}.items()))
+                self.waiting = {other: why for other, why in self.waiting.items() if other != task}
                 say(f"Serving {task}: " + (f"version {recognizer.version}" if recognizer.version else model))
-        self.waiting = waiting
 
-    def _registered(self) -> dict[str, str]:
-        assert self._address
-        try:
-            tasks, problem = self._address.tasks(), ""
-        except GestureError as error:
-            tasks, problem = [], str(error)
-        if problem not in ("", self._registry_problem):
-            say(problem)
-        self._registry_problem = problem
-        return {task: f"{task}@champion" for task in tasks}
+    def _recognizer(self, model: str, silence: RegistrySilentError | None) -> Recognizer:
+        if self._address is None or bundle_in(model):
+            return Recognizer.load(model)
+        return Recognizer(Follower(Reference.parse(model), self._address, SECONDS_BETWEEN_LOOKS, silence))

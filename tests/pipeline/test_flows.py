@@ -114,6 +114,8 @@ def test_a_lost_registry_is_retried(copy):
         "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
     }
     result = run(copy, sys.executable, "flows/register.py", status=75, **nobody_home)
-    assert "Retry 1/1" in result.stderr and "no answer" in result.stderr.rpartition("\nError: ")[2]
+    assert (
+        "Retry 1/1" in result.stderr and "connection was refused" in result.stderr.rpartition("\nError: ")[2]
+    )
     assert "Traceback" not in result.stderr
     assert Recognizer.load("pose").version == "1"

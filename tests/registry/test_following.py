@@ -7,7 +7,7 @@ from servers import free_port, mlflow_server, wait_until
 
 from gesture_models import GestureError, Recognizer
 from gesture_models.registry import aliases
-from gesture_models.runtime.lookup import RegistryDownError
+from gesture_models.runtime.outages import RegistryDownError
 from gesture_models.synthetic.poses import render_pose
 from gesture_models.vision.networks import hand_networks
 
@@ -63,7 +63,7 @@ def test_an_app_starts_from_its_last_model_while_the_server_is_off(register, sto
     running.refresh()
     restarted = Recognizer.load("pose", follow=True, every=3600)
     for recognizer in (running, restarted):
-        assert recognizer.predict(PICTURE).version == "1" and "no answer" in recognizer.problem
+        assert recognizer.predict(PICTURE).version == "1" and "was refused" in recognizer.problem
     with pytest.raises(RegistryDownError):
         Recognizer.load("pose@previous", follow=True)
 
