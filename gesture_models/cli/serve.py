@@ -35,7 +35,14 @@ _COUNT = click.IntRange(1)
 @click.option("--host", default="127.0.0.1", help="Any address but loopback needs a token.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free one.")
 @click.option(
-    "--token", envvar="GESTURES_TOKEN", help="Prefer GESTURES_TOKEN: others can read a command line."
+    "--token",
+    envvar="GESTURES_TOKEN",
+    help="Allows predicting. Prefer GESTURES_TOKEN: others can read a command line.",
+)
+@click.option(
+    "--admin-token",
+    envvar="GESTURES_ADMIN_TOKEN",
+    help="Also allows recording, reports and retraining. Prefer GESTURES_ADMIN_TOKEN.",
 )
 @click.option("--certificate", type=_FILE, help="Serve HTTPS, which a camera on another machine needs.")
 @click.option("--key", type=_FILE, help="The certificate's private key, if that is a separate file.")
@@ -48,6 +55,7 @@ def serve(
     host: str,
     port: int,
     token: str | None,
+    admin_token: str | None,
     certificate: Path | None,
     key: Path | None,
     serve_only: bool,
@@ -60,21 +68,21 @@ def serve(
 
     import uvicorn
 
+    from gesture_models.serve.access import Access
     from gesture_models.serve.app import create_app
     from gesture_models.serve.catalogue import Catalogue
-    from gesture_models.serve.guard import Access
     from gesture_models.serve.limits import FRAME_BYTES, Limits
 
     if key and not certificate:
         raise click.UsageError("--key needs --certificate")
-    access = Access(host, token)
+    access = Access(host, token, admin_token)
     # So that promotions, and trouble with the registry, show on stderr.
     log = logging.getLogger("gesture_models")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     catalogue, limits = Catalogue(models), Limits(max_upload_mb, max_uploads, max_streams)
     config = uvicorn.Config(
-        create_app(catalogue, access, limits, None if serve_only else _studio()),
+        create_app(catalogue, access, limits, _studio() if access.has_admins and not serve_only else None),
         log_level="warning",
         server_header=False,
         ssl_certfile=certificate,
@@ -89,8 +97,8 @@ def serve(
     except OSError as error:
         raise GestureError(f"{certificate}: not a PEM certificate with its private key ({error})") from error
     listener = _listen(host, port)
-    if not (catalogue.recognizers or catalogue.waiting):
-        say("There is no champion yet. It will be served as soon as `dvc repro` or the page has made one.")
+    if not (access.has_admins or serve_only):
+        say("Recording, reports and retraining are off, since GESTURES_ADMIN_TOKEN is not set.")
     shown = f"[{host}]" if ":" in host else host
     say(f"Open http{'s' * bool(certificate)}://{shown}:{listener.getsockname()[1]}/ and stop with Ctrl-C.")
     with suppress(KeyboardInterrupt):

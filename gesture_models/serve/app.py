@@ -14,8 +14,9 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from gesture_models.errors import GestureError, MediaError
 from gesture_models.serve import live
+from gesture_models.serve.access import Access
 from gesture_models.serve.catalogue import Catalogue
-from gesture_models.serve.guard import Access, Guard
+from gesture_models.serve.guard import Guard
 from gesture_models.serve.limits import RETRY_AFTER, Limits
 from gesture_models.serve.metrics import Measured, Metrics
 from gesture_models.serve.predictions import prediction_routes
@@ -55,7 +56,7 @@ def create_app(catalogue: Catalogue, access: Access, limits: Limits, studio: Stu
     # The guard checks the token. This only tells OpenAPI's readers about it.
     bearer = [Depends(HTTPBearer(auto_error=False))] * access.needs_token
     private = APIRouter(dependencies=bearer, responses=problems(401, 403))
-    private.include_router(prediction_routes(catalogue, uploads, metrics, studio is not None))
+    private.include_router(prediction_routes(catalogue, uploads, metrics, access, studio is not None))
     if studio:
         private.include_router(studio_routes(studio, uploads))
         reports = studio.recordings.workspace.root / "reports"
@@ -72,6 +73,10 @@ def create_app(catalogue: Catalogue, access: Access, limits: Limits, studio: Stu
     @private.post("/v1/session", include_in_schema=False, status_code=204)
     async def sign_in(request: Request, response: Response) -> None:
         access.start_session(request, response)
+
+    @private.delete("/v1/session", include_in_schema=False, status_code=204)
+    async def sign_out(request: Request, response: Response) -> None:
+        access.end_session(request, response)
 
     app.include_router(private)
     app.include_router(live.live_routes(catalogue, limits, metrics))

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from gesture_models.runtime.recognizer import Recognizer
+from gesture_models.serve.access import Access
 from gesture_models.serve.catalogue import Catalogue
 from gesture_models.serve.limits import RETRY_AFTER
 from gesture_models.serve.metrics import Metrics
@@ -23,19 +24,26 @@ def recognizer_of(catalogue: Catalogue, task: str) -> Recognizer:
     if recognizer := catalogue.recognizers.get(task):
         return recognizer
     if task in waiting or not catalogue.recognizers:
-        raise HTTPException(503, waiting.get(task, "The registry has no champion yet"), RETRY_AFTER)
+        raise HTTPException(503, waiting.get(task, catalogue.why_empty), RETRY_AFTER)
     raise HTTPException(404, f"There is no task {task!r}, only {', '.join(catalogue.recognizers)}")
 
 
-def prediction_routes(catalogue: Catalogue, uploads: Uploads, metrics: Metrics, workspace: bool) -> APIRouter:
+def prediction_routes(
+    catalogue: Catalogue, uploads: Uploads, metrics: Metrics, access: Access, workspace: bool
+) -> APIRouter:
     router = APIRouter(tags=["Models"])
 
     @router.get("/v1/models", summary="List the models in use")
-    async def models() -> Served:
+    async def models(request: Request) -> Served:
         """Each task's version, labels and commands."""
         served = [ServedModel.of(*item) for item in catalogue.recognizers.items()]
-        bones = list(map(list, BONES))
-        return Served(models=served, waiting=catalogue.waiting, workspace=workspace, bones=bones)
+        return Served(
+            models=served,
+            waiting=catalogue.waiting,
+            workspace=workspace and access.role(request) == "admin",
+            admin_token=workspace and access.needs_token,
+            bones=list(map(list, BONES)),
+        )
 
     @router.post("/v1/predict/{task}", summary="Label a picture or clip", **UPLOAD_ROUTE)
     async def predict(task: str, request: Request, mirrored: Mirrored = False) -> Answer:

@@ -15,6 +15,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from gesture_models.serve.access import ADMIN_TOKEN_VARIABLE, TOKEN_VARIABLE
+
 LOG_LINES = 300
 SECONDS_TO_STOP = 5
 
@@ -79,7 +81,8 @@ class _Run:
         self.message = ""
         self._was_stopped = False
         self._marker = flow.marker
-        variables = {name: value for name, value in os.environ.items() if name != "GESTURES_TOKEN"}
+        tokens = (TOKEN_VARIABLE, ADMIN_TOKEN_VARIABLE)
+        variables = {name: value for name, value in os.environ.items() if name not in tokens}
         # In a session of its own, so that stopping it also ends DVC, the stages and Prefect's server.
         self._process = subprocess.Popen(
             [*flow.command, *arguments],

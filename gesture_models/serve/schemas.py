@@ -9,7 +9,7 @@ from gesture_models.runtime.recognizer import Recognizer
 _MEANINGS = {
     400: "The request is malformed.",
     401: "The token is missing or wrong.",
-    403: "The request came from another site's page.",
+    403: "The request came from another site's page, or needs the admin token.",
     404: "There is no such task or recording.",
     408: "The upload was too slow.",
     409: "A retraining run is under way.",
@@ -78,7 +78,8 @@ class ServedModel(Versioned):
 class Served(BaseModel):
     models: list[ServedModel]
     waiting: dict[str, str] = Field(description="Each task that has no model yet, and why.")
-    workspace: bool = Field(description="Whether recording and retraining are offered.")
+    workspace: bool = Field(description="Whether recording and retraining are offered to this caller.")
+    admin_token: bool = Field(description="Whether they are offered to whoever has the admin token.")
     bones: list[list[int]] = Field(description="The pairs of landmarks to join when drawing a hand.")
 
 

@@ -178,6 +178,8 @@ def test_another_sites_page_cannot_drive_it(service, client):
         (("--host", "0.0.0.0"), "needs a token"),
         (("--host", ""), "needs a token"),
         (("--token", "short"), "at least 16"),
+        (("--admin-token", "short"), "admin token must be at least 16"),
+        (("--token", TOKEN, "--admin-token", TOKEN), "must differ"),
         (("--certificate", __file__), "not a PEM certificate"),
         (("pose@previous",), "both for pose"),
     ],

@@ -37,40 +37,69 @@ export async function request(method, url, options) {
 
 let signingIn;
 
-function signIn() {
+/** Resolves once a token has been accepted, or the dialog for the admin's has been left. */
+function signIn({ asAdmin = false } = {}) {
   const dialog = $("sign-in");
   signingIn ??= new Promise((resolve) => {
+    $("sign-in-title").textContent = asAdmin ? "Recording and retraining need the admin token" : "This service needs its token";
+    $("sign-in-cancel").hidden = !asAdmin;
+    $("sign-in-cancel").onclick = () => dialog.close();
+    setNote($("sign-in-problem"), "");
+    dialog.setAttribute("closedby", asAdmin ? "closerequest" : "none");
     dialog.showModal();
-    dialog.querySelector("form").onsubmit = async (event) => {
-      event.preventDefault();
-      const headers = { Authorization: `Bearer ${$("token").value.trim()}` };
-      const response = await fetch("/v1/session", { method: "POST", headers }).catch(() => null);
-      setNote($("sign-in-problem"), response?.ok ? "" : "That token was not accepted.", "bad");
-      if (!response?.ok) return;
+    dialog.onclose = () => {
       $("token").value = "";
-      dialog.close();
       signingIn = undefined;
       resolve();
+    };
+    dialog.querySelector("form").onsubmit = async (event) => {
+      event.preventDefault();
+      const problem = await startSession($("token").value.trim(), asAdmin);
+      setNote($("sign-in-problem"), problem, "bad");
+      if (!problem) dialog.close();
     };
   });
   return signingIn;
 }
 
-/** Sends "change" when the models in use, or the connection, change. */
+/** Returns what was wrong, if anything. */
+async function startSession(token, asAdmin) {
+  const headers = { Authorization: `Bearer ${token}` };
+  const response = await fetch("/v1/session", { method: "POST", headers }).catch(() => null);
+  if (!response?.ok) return "That token was not accepted.";
+  if (!asAdmin) return "";
+  await lookAtService();
+  return service.workspace ? "" : "That token only predicts.";
+}
+
+export const signInAsAdmin = () => signIn({ asAdmin: true });
+
+export async function signOut() {
+  await request("DELETE", "/v1/session");
+  // So that no recording or report stays in the page.
+  location.reload();
+}
+
+/** Sends "change" when the models in use, the connection or what this visitor may do changes. */
 export const service = Object.assign(new EventTarget(), {
   isUp: undefined,
   models: [],
   waiting: {},
   workspace: false,
+  admin_token: false,
   bones: [],
 });
 
+let lastSeen;
+
+async function lookAtService() {
+  const served = await request("GET", "/v1/models").catch(() => null);
+  if (JSON.stringify(served) === lastSeen) return;
+  lastSeen = JSON.stringify(served);
+  Object.assign(service, served, { isUp: served !== null });
+  service.dispatchEvent(new Event("change"));
+}
+
 export async function followService() {
-  for (let last; ; await sleep(POLL_MILLISECONDS)) {
-    const served = await request("GET", "/v1/models").catch(() => null);
-    if (JSON.stringify(served) === last) continue;
-    last = JSON.stringify(served);
-    Object.assign(service, served, { isUp: served !== null });
-    service.dispatchEvent(new Event("change"));
-  }
+  for (; ; await sleep(POLL_MILLISECONDS)) await lookAtService();
 }

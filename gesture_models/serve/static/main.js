@@ -1,15 +1,15 @@
 // Switches between the views, and says in the header how the service is.
 
-import { followService, service } from "./api.js";
+import { followService, service, signInAsAdmin, signOut } from "./api.js";
 import { camera } from "./camera.js";
-import { $ } from "./dom.js";
+import { $, toast } from "./dom.js";
 import { live } from "./live.js";
 import { models } from "./models.js";
 import { record } from "./record.js";
 import { api } from "./reference.js";
 
 const VIEWS = new Map(Object.entries({ live, record, models, api }));
-let current;
+let current, hadWorkspace;
 
 function route() {
   const wanted = location.hash.slice(1) || (location.pathname === "/docs" ? "api" : "live");
@@ -21,7 +21,8 @@ function route() {
     $(`view-${link.dataset.view}`).hidden = !isCurrent;
     if (isCurrent) document.title = `${link.textContent} · Gestures`;
   }
-  if (current === VIEWS.get(name)) return;
+  if (current === VIEWS.get(name) && hadWorkspace === service.workspace) return;
+  hadWorkspace = service.workspace;
   current?.close();
   current = VIEWS.get(name);
   if (current.usesCamera) camera.start();
@@ -39,7 +40,10 @@ function status() {
 service.addEventListener("change", () => {
   const [text, tone] = status();
   Object.assign($("service"), { textContent: text, className: `pill ${tone}` });
+  $("admin").hidden = !service.admin_token;
+  $("admin").textContent = service.workspace ? "Sign out" : "Admin";
   route();
 });
+$("admin").onclick = () => (service.workspace ? signOut().catch((error) => toast(error.message)) : signInAsAdmin());
 window.onhashchange = route;
 followService();
