@@ -20,7 +20,7 @@ from pathlib import Path
 
 import cv2
 from serve.load import post
-from servers import free_port, gestures_serve, running
+from servers import gestures_serve, prefect_server
 from websockets.sync.client import connect
 from workspaces import edit_params, environment, lower_gates, run, shrink_default_params
 
@@ -93,10 +93,8 @@ def pipeline(folder: Path, scale: int) -> Path:
         flow()
     with timed("Nothing changed", "`dvc repro`"):
         run(root, "dvc", "repro")
-    port = free_port()
-    server = running(folder, "prefect", "server", "start", "--host", "127.0.0.1", "--port", port, port=port)
-    with server, timed("Nothing changed", "flow, on a running server"):
-        flow(PREFECT_API_URL=f"http://127.0.0.1:{port}/api")
+    with prefect_server(folder) as server, timed("Nothing changed", "flow, on a running server"):
+        flow(PREFECT_API_URL=server.api)
     render_poses(photos := folder / "photos", people=PEOPLE * scale, takes=1, seed=SEED + 1)
     for workspace in (flowed, root):
         run(workspace, "gestures", "sources", "add", "photos", photos)

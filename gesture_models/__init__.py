@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from gesture_models.environment import silence_libraries
+from gesture_models.environment import set_library_defaults
 from gesture_models.errors import GestureError
 
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 __all__ = ["GestureError", "Prediction", "Recognizer"]
 
-silence_libraries()
+set_library_defaults()
 
 
 def __getattr__(name: str) -> Any:

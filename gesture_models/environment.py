@@ -23,8 +23,12 @@ NO_NOISE = {
     "TF_CPP_MIN_LOG_LEVEL": "3",
 }
 
+PREFECT_START_SECONDS = 300
+# Prefect's own 20 s is too short for its temporary server on a busy machine.
+NO_HURRY = {"PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": str(PREFECT_START_SECONDS)}
 
-def silence_libraries() -> None:
-    """Turn off usage reports and chatter, leaving alone whatever the user has set."""
-    for name, value in (NO_CALLS_HOME | NO_NOISE).items():
+
+def set_library_defaults() -> None:
+    """Leaves alone whatever the user has set."""
+    for name, value in (NO_CALLS_HOME | NO_NOISE | NO_HURRY).items():
         os.environ.setdefault(name, value)

@@ -29,7 +29,7 @@ def listens(port):
 
 
 @contextmanager
-def running(folder, *command, port=None, user=None, **variables):
+def running(folder, *command, port=None, **variables):
     """Runs in a process group of its own, which is ended with all that it started."""
     log = folder / f"{os.path.basename(command[0])}-{time.time_ns()}.log"
     with log.open("w") as output:
@@ -40,7 +40,6 @@ def running(folder, *command, port=None, user=None, **variables):
             stdout=output,
             stderr=output,
             start_new_session=True,
-            user=user,
         )
     process.log = log
     try:
@@ -65,6 +64,15 @@ def mlflow_server(folder, port, *options, **variables):
     address = ("--host", "127.0.0.1", "--port", port, "--workers", 1)
     quiet = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     return running(folder, "mlflow", "server", *address, *options, port=port, **quiet, **variables)
+
+
+@contextmanager
+def prefect_server(folder, **variables):
+    port = free_port()
+    command = ("prefect", "server", "start", "--host", "127.0.0.1", "--port", port)
+    with running(folder, *command, port=port, **variables) as process:
+        process.api = f"http://127.0.0.1:{port}/api"
+        yield process
 
 
 @contextmanager

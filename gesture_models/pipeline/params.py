@@ -1,11 +1,9 @@
 """params.yaml, typed. Every error names its key."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, Field, PositiveInt, ValidationError, field_validator, model_validator
 
 from gesture_models.dataset.settings import Source, Task
@@ -49,11 +47,13 @@ class Schedule(Settings):
 
     @field_validator("cron")
     @classmethod
-    def _valid_cron(cls, cron: str) -> str:
-        try:
-            CronSim(cron, datetime.now())
-        except CronSimError as error:
-            raise ValueError(f"{cron!r} is not a cron expression ({error})") from error
+    def _five_fields(cls, cron: str) -> str:
+        """Programs disagree on what a sixth means. `gestures schedule` has Prefect read the fields."""
+        if len(cron.split()) != (1 if cron.startswith("@") else 5):
+            raise ValueError(
+                f"{cron!r} is not a cron expression of five fields (minute, hour, day, month, weekday), "
+                "or a name such as @daily"
+            )
         return cron
 
     @field_validator("timezone")
