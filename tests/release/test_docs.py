@@ -20,8 +20,8 @@ BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 RUN_ELSEWHERE = {
     r"make |source \.venv": ".ci/run and the make targets themselves",
     r"pip install": "test_install.py",
-    r".*(HOST|BUCKET)|prefect server start": "tests/team, and tests/serve for the token",
-    r"gestures serve --host|export GESTURES_TOKEN": "tests/serve",
+    r".*(HOST|BUCKET|PASSWORD)|prefect server start": "tests/team, and tests/serve for the token",
+    r"gestures serve --host|export GESTURES_(ADMIN_)?TOKEN": "tests/serve",
     r"mlflow models serve": "tests/team",
     r".*--keys": "tests/runtime, on a virtual screen",
 }
@@ -45,7 +45,7 @@ def as_run(line):
 def script_of(page):
     steps = [
         f"python - <<'END'\n{code}END" if language == "python" else "\n".join(map(as_run, code.splitlines()))
-        for language, code in BLOCK.findall(page.read_text())
+        for language, code in BLOCK.findall(page.read_text().replace("\\\n", ""))
     ]
     script = "\n".join(steps).strip()
     return script.replace("camera_feed(0)", "camera_feed('evening.mp4')").replace("camera_feed", "video_feed")
