@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from gesture_models.dataset.items import items_of
-from gesture_models.dataset.manifest import landmarks_of
 from gesture_models.dataset.settings import Augmentation
 from gesture_models.errors import MediaError
 from gesture_models.vision.drawing import INK, contact_sheet, draw_hand, save_picture
@@ -45,15 +44,16 @@ def save_preview(
 
 
 def _media(row: pd.DataFrame, roots: Mapping[str, Path]) -> Media:
-    (item,) = items_of(row, roots)
     picture = np.full((SIDE, SIDE, 3), INK, np.uint8)
-    if item.form != "landmarks":
+    if row["form"].item() != "landmarks":
+        (item,) = items_of(row, roots)
         try:
             return item.decode().flipped() if item.mirrored else item.decode()
         except MediaError:
             pass
-    elif row["landmarks"].item():
-        points = landmarks_of(row)[0]
+    elif stored := row["landmarks"].item():
+        # Of a motion, this is the first step.
+        points = np.frombuffer(stored, np.float32, 42).reshape(21, 2)
         points = points - (points.min(axis=0) + points.max(axis=0)) / 2
         draw_hand(picture, (points / np.abs(points).max() * 0.35 + 0.5) * SIDE)
     return Media([picture], np.zeros(1), (SIDE, SIDE))

@@ -60,7 +60,7 @@ class Survey:
 
 
 def survey_source(project: Project, request: Request) -> Survey:
-    request = _over_stated(project, request)
+    given, request = request.labels, _over_stated(project, request)
     params, kind = project.params, KINDS[request.kind]
     listing = Listing.glance(request.path.resolve())
     task = params.tasks.get(request.task)
@@ -85,6 +85,9 @@ def survey_source(project: Project, request: Request) -> Survey:
         except ValueError as error:
             raise GestureError(f"--pattern: {error}") from error
     samples = read_samples(request.kind, listing, Layout(clips, entry.get("pattern"), entry.get("table")))
+    found = dict.fromkeys(sample.label for sample in samples)
+    if unknown := set(map(plain, given)) - set(map(plain, found)):
+        raise GestureError(f"{request.path} has no label {min(unknown)!r}; it has {', '.join(found)}")
     labels, new_labels = _labels(request, samples, task_labels, is_new_task=task is None)
     if renamed := {
         label: target for label, target in labels.items() if target is None or plain(label) != plain(target)
@@ -103,15 +106,16 @@ def survey_source(project: Project, request: Request) -> Survey:
     remarks = [kind.advice] if kind.advice else []
     counts = Counter(str(labels[sample.label]) for sample in wanted if not sample.problem)
     fewest = planned.params.tasks[request.task].split.min_train_per_label + 2
-    if not kind.credit:
-        doubted = [label for label in new_labels if plain(label) not in map(plain, request.meant)]
-        hands_found: dict[str, float] = {}
-        # In a new task where no label shows a hand, the data is of another kind, and no label is at fault.
-        if task or (cost.hand_found or 0) >= FEWEST_HANDS:
-            for label in doubted:
-                own = [sample for sample in wanted if labels[sample.label] == label]
-                hands_found[label] = hand_share(source, listing, own, planned.cache(request.task))
-        _refuse_slips(request, labels, doubts(doubted, task_labels, counts, fewest, hands_found))
+    # A public dataset's own labels are no slips.
+    doubted = [label for label in new_labels if not kind.credit or label in given.values()]
+    doubted = [label for label in doubted if plain(label) not in map(plain, request.meant)]
+    hands_found: dict[str, float] = {}
+    # In a new task where no label shows a hand, the data is of another kind, and no label is at fault.
+    if task or (cost.hand_found or 0) >= FEWEST_HANDS:
+        for label in doubted:
+            own = [sample for sample in wanted if labels[sample.label] == label]
+            hands_found[label] = hand_share(source, listing, own, planned.cache(request.task))
+    _refuse_slips(request, labels, doubts(doubted, task_labels, counts, fewest, hands_found))
     if scarce := [label for label in new_labels if counts[label] < fewest]:
         remarks.append(
             f"Too few samples to train on, so the run will stop unless skipped: {', '.join(scarce)}."
@@ -176,8 +180,6 @@ def _labels(
 ) -> tuple[dict[str, str | None], list[str]]:
     """Each found label's meaning, and the labels that the task gains. An unmapped label becomes a new one."""
     found, kind = Counter(sample.label for sample in samples), KINDS[request.kind]
-    if unknown := {plain(label) for label in request.labels} - set(map(plain, found)):
-        raise GestureError(f"{request.path} has no label {min(unknown)!r}; it has {', '.join(found)}")
     spelling = {plain(label): label for label in task_labels}
     # Jester in a task of its own keeps all its labels. Other sets' codes, such as G10, get their names.
     kind = replace(kind, labels={}) if is_new_task and request.kind == "jester" else kind

@@ -46,7 +46,13 @@ def goes_right(clips):
 @given(seed=st.integers(0, 10_000))
 def test_a_mirrored_swipe_changes_its_label(left_swipes, seed):
     batches = Batches(
-        left_swipes[0], LABELS, 8, Augmentation(), mirror_map(LABELS, []), seed, samples_per_epoch=24
+        left_swipes[0],
+        LABELS,
+        8,
+        Augmentation(),
+        mirror_map(LABELS, [], clips=True),
+        seed,
+        samples_per_epoch=24,
     )
     clips, targets = map(np.concatenate, zip(*batches.epoch(0), strict=True))
     assert set(targets) == {0, 1}
@@ -55,7 +61,9 @@ def test_a_mirrored_swipe_changes_its_label(left_swipes, seed):
 
 def test_a_label_whose_opposite_is_not_in_the_task_is_never_mirrored(left_swipes):
     labels = ["swipe_left", "none"]
-    ((clips, targets),) = Batches(left_swipes[0], labels, 8, Augmentation(), mirror_map(labels, [])).epoch(0)
+    ((clips, targets),) = Batches(
+        left_swipes[0], labels, 8, Augmentation(), mirror_map(labels, [], clips=True)
+    ).epoch(0)
     assert goes_right(clips).all() and not targets.any()
 
 
@@ -73,9 +81,16 @@ def test_mirror_pairs():
         "b",
         "upright",
     ]
-    assert list(mirror_map(labels, [("a", "b")]).values()) == [
+    assert list(mirror_map(labels, [("a", "b")], clips=False).values()) == [
         labels[index] for index in (1, 0, 3, 2, 5, 4, 6)
     ]
+
+
+def test_a_motion_is_mirrored_only_when_its_mirror_image_is_known():
+    labels = ["next", "previous", "Swiping Up", "Zooming In With Two Fingers", "none"]
+    assert list(mirror_map(labels, [], clips=True).values()) == [None, None, *labels[2:4], None]
+    paired = mirror_map(labels, [("next", "previous")], clips=True)
+    assert list(paired.values()) == ["previous", "next", *labels[2:]]
 
 
 @given(st.integers(0, 10_000))
@@ -87,7 +102,7 @@ def test_every_frame_of_a_clip_gets_the_same_change(seed):
 
 
 def test_epochs_repeat_by_seed_and_validation_is_never_varied(left_swipes):
-    batches = Batches(left_swipes[0], LABELS, 3, Augmentation(), mirror_map(LABELS, []))
+    batches = Batches(left_swipes[0], LABELS, 3, Augmentation(), mirror_map(LABELS, [], clips=True))
     first, again, second = (np.concatenate([x for x, _ in batches.epoch(number)]) for number in (0, 0, 1))
     assert np.array_equal(first, again) and not np.array_equal(first, second)
     assert np.array_equal(

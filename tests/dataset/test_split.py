@@ -2,9 +2,9 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gesture_models.dataset.folds import folds
+from gesture_models.dataset.folds import folds, scarce_folds
 from gesture_models.dataset.grouping import split_note
-from gesture_models.dataset.manifest import held_out, usable
+from gesture_models.dataset.manifest import usable
 from gesture_models.dataset.settings import Source, Split
 from gesture_models.dataset.split import split
 
@@ -124,7 +124,7 @@ def test_a_pin_moves_a_placed_person():
 
 def test_leaving_one_person_out_keeps_their_copies_out_too():
     rows, _ = run([*people(4), {"person": "p0", "content": 9}], a={"side": "train"})
-    by_person = dict(folds(rows, None, set()))
+    by_person = dict(folds(rows, None))
     assert list(by_person) == ["p0", "p1", "p2", "p3"]
     learned = by_person["p0"][by_person["p0"]["side"] != "test"]
     assert "p0" not in set(learned["person"]) and 8 not in set(learned["content"])
@@ -145,12 +145,50 @@ def test_one_persons_chains_of_near_copies_stay_whole_and_most_of_them_train(siz
     assert rows["side"].value_counts()["train"] >= max(Split().min_train_per_label, *sizes)
 
 
-def test_a_supplement_is_scored_beside_the_renders_and_other_real_data_replaces_them():
-    rows = pd.DataFrame(
-        {"synthetic": [True, False, False], "supplement": [False, True, False], "side": "test", "problem": ""}
-    )
-    assert held_out(rows[:2], "test").index.tolist() == [0, 1]
-    assert held_out(rows, "test").index.tolist() == [1, 2]
+@given(st.lists(st.integers(0, 79), min_size=20, unique=True), st.booleans())
+def test_sorting_or_shortening_a_table_moves_nobody(order, is_named):
+    table = [
+        {"form": "landmarks", "content": 2 * row, "person": f"p{row // 8}" * is_named} for row in range(80)
+    ]
+    before, ledger = run(table)
+    after, _ = run([table[row] for row in order], ledger)
+    assert after["side"].tolist() == before["side"][order].tolist()
+
+
+def test_a_ledger_of_the_first_format_keeps_every_side():
+    before, ledger = run(people(10) + [{}] * 20)
+    after, _ = run(people(10) + [{}] * 20, ledger.drop(columns=["person", "refused"]))
+    assert after[["group", "side"]].equals(before[["group", "side"]])
+
+
+def test_a_renamed_person_stays_and_a_sample_given_to_someone_on_another_side_is_quarantined():
+    before, ledger = run(people(10))
+    tested, trained = (before["person"][before["side"] == side].iloc[0] for side in ("test", "train"))
+    samples = [one | {"person": "anna"} if one["person"] == tested else one for one in people(10)]
+    moved = samples.index({"person": trained})
+    samples[moved] = {"person": "anna"}
+    after, _ = run(samples + [{"person": "anna"}] * 9, ledger)
+    assert after.index[after["crossing"]].tolist() == [moved]
+    assert set(usable(after).query("person == 'anna'")["side"]) == {"test"}
+
+
+def test_a_person_who_is_held_out_whole_is_so_in_every_source():
+    rows, _ = run(people(10) + [{"source": "b", "person": "p1"}] * 20, b={"group_by": "likeness"})
+    assert rows.groupby("person")["side"].nunique().max() == 1
+
+
+@given(samples, pins)
+def test_no_fold_learns_from_what_it_is_tested_on(given, pins):
+    rows, _ = run(given, **pins)
+    tested = []
+    for fold in scarce_folds(rows, 3):
+        test, learned = fold[fold["side"] == "test"], fold[fold["side"] != "test"]
+        assert set(test["content"] // 2).isdisjoint(learned["content"] // 2) and "test" not in set(
+            learned["pin"]
+        )
+        assert set(test["person"][test["basis"] == "person"]).isdisjoint(learned["person"])
+        tested += test.index.tolist()
+    assert len(tested) == len(set(tested)) and "test" not in set(rows["side"][tested])
 
 
 def test_a_quarantined_copy_is_not_placed_afresh_by_the_next_run():

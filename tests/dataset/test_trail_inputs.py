@@ -18,7 +18,13 @@ def rightwards(steps):
 
 
 def varied(label, synthetic, seed=1, steps=20, **settings):
-    inputs = TrailInputs(pd.DataFrame({"label": [label], "synthetic": [synthetic]}), [rightwards(steps)])
+    rows = pd.DataFrame(
+        [
+            dict.fromkeys(("source", "source_label", "resembles"), "")
+            | {"label": label, "synthetic": synthetic}
+        ]
+    )
+    inputs = TrailInputs(rows, [Trail.of(rightwards(steps))])
     picks = np.zeros(30, int)
     return inputs.varied(picks, picks > 0, Augmentation(**settings), np.random.default_rng(seed))
 

@@ -115,3 +115,38 @@ def test_a_refused_source_leaves_params_alone(root, arguments, cause):
     before = (root / "params.yaml").read_text()
     result = add(arguments[0], "mine", *arguments[1:])
     assert cause in result.stderr and (root / "params.yaml").read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("folder", "count", "options", "advice"),
+    [
+        ("Thumb Up", 8, [], "is nearly “thumbs_up”. Give --map 'Thumb Up=thumbs_up'"),
+        ("two", 8, ["--map", "two=paece"], "“paece” is nearly “peace”. Give --map two=peace"),
+        ("New folder (2)", 8, [], "is not named like a gesture. Give --skip 'New folder (2)'"),
+        ("holiday", 2, [], "has 2 samples, and training needs 7"),
+    ],
+)
+def test_a_slip_becomes_no_gesture_unless_it_is_meant(root, folder, count, options, advice):
+    trees.frames(root / "mine/fist", [f"{number}.jpg" for number in range(8)])
+    trees.frames(root / "mine" / folder, [f"{number}.jpg" for number in range(count)])
+    before = (root / "params.yaml").read_text()
+    assert advice in add("mine", "mine", *options).stderr and (root / "params.yaml").read_text() == before
+    label = options[1].partition("=")[2] if options else folder
+    assert add("mine", "mine", *options, "--new", label).exit_code == 0
+    assert label in load_params(root / "params.yaml").tasks["pose"].labels
+
+
+def test_a_folder_without_hands_becomes_no_gesture(root):
+    trees.frames(root / "mine/garden", [f"{number}.jpg" for number in range(8)])
+    assert "shows a hand in 0%" in CliRunner().invoke(main, ["sources", "add", "mine", "mine"]).stderr
+
+
+def test_labels_that_differ_on_purpose_are_no_slips(root):
+    for label in ("three3", "letter_a", "letter_b", "zoom_in", "zoom_out", "no", "go"):
+        trees.frames(root / "mine" / label, [f"{number}.jpg" for number in range(8)])
+    assert add("mine", "mine").exit_code == 0
+
+
+def test_stored_params_may_still_ask_for_a_supplement(root):
+    edit_params(root, lambda params: params["sources"]["starter_poses"].update(supplement=True))
+    assert load_params(root / "params.yaml").sources["starter_poses"].task == "pose"

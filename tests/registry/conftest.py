@@ -77,8 +77,8 @@ def candidates(data, tmp_path_factory):
         folder = tmp_path_factory.mktemp(name)
         bundle = train(name, recipe, replace(data, rows=rows), folder / "trained", Shortcuts())
         if name == "one_class":
-            bundle = always_fist(bundle)
-        evaluate(bundle, [], data.rows, data.cache, data.roots, notes, folder / "evaluated")
+            always_fist(bundle)
+        evaluate(folder / "trained", data.rows, data.cache, data.roots, notes, folder / "evaluated")
         made[name] = Candidate(name, recipe, folder / "trained", folder / "evaluated")
     return made
 
@@ -98,7 +98,7 @@ def register(store, data, candidates):
     """Registers one candidate. The floors are low unless given, so that the contest is what decides."""
 
     def run(candidate, commands=None, experiment=False, **gate):
-        gate = Gate(**{"min_macro_f1": 0.3, "min_recall": 0} | gate)
+        gate = Gate(**{"min_macro_f1": 0.3, "min_recall": 0, "max_false_fires": 0.4} | gate)
         tags = {"data_fingerprint": fingerprint(data.rows), "git_commit": "abc123"}
         provenance = Provenance(tags, {"commands": commands or {}}, [])
         registration = Registration(

@@ -18,6 +18,7 @@ def entrant(wrong=(), seen=(), labels=("a", "b"), leans=False, latency=20, side=
             "label": ["ab"[index % 2] for index in range(SAMPLES)],
             "predicted": ["none" if index in wrong else "ab"[index % 2] for index in range(SAMPLES)],
             **{"near": "", "origin": "", "side": side, "score": 0.9},
+            **{"synthetic": False, "by_folds": False, "hand_found": True, "tracked": True},
         }
     )
     saw = pd.DataFrame({"digest": [str(index) for index in seen], "origin": "", "group": ""}, dtype=str)
@@ -65,6 +66,17 @@ def test_a_close_pixel_model_wins_only_if_it_learned_from_real_hands(leans, winn
 
     assert pick(both("val"), Gate())[0] == winner
     assert contest(*both("test").values(), Gate()).wins == (winner == "pixels")
+
+
+def test_a_new_label_hides_no_loss_on_the_others():
+    challenger, champion = entrant(wrong=range(100, 120), labels="abc"), entrant()
+    challenger.answers.loc[300:, ["label", "predicted"]] = "c"
+    assert not contest(challenger, champion, Gate(regression_margin=0.1)).wins
+
+
+def test_a_label_that_cannot_be_compared_is_for_a_person_to_decide():
+    result = contest(entrant(), entrant(wrong=range(0, 80, 2), seen=range(1, SAMPLES, 2)), Gate())
+    assert not result.wins and "no test sample of b is new to both" in result.reasons[0]
 
 
 def test_a_tasks_gate_lies_over_the_default_and_errors_name_the_key(tmp_path):

@@ -90,7 +90,8 @@ async function refresh() {
     cards = [note(error.message, "bad")];
   }
   if (!service.workspace) {
-    cards.push(quiet("For leaderboards, recording and retraining, serve from a workspace with the platform extra.", "p"));
+    const way = service.admin_token ? "press Admin" : "serve from a workspace with the platform extra";
+    cards.push(quiet(`For leaderboards, recording and retraining, ${way}.`, "p"));
   }
   if (own === turn) $("tasks").replaceChildren(...cards);
 }
