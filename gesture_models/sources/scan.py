@@ -25,18 +25,24 @@ Hashed = dict[str, list[str]]
 """File name to its stamp and digest."""
 
 
+def open_stat_cache(file: Path) -> sqlite3.Connection:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    database = sqlite3.connect(file, timeout=600)
+    database.execute("CREATE TABLE IF NOT EXISTS folders (path TEXT PRIMARY KEY, files TEXT)")
+    database.execute("CREATE TABLE IF NOT EXISTS drives (source TEXT PRIMARY KEY, mount TEXT)")
+    return database
+
+
 def write_listing(path: Path, listing_file: Path, stat_cache: Path) -> int:
     """Returns the number of files."""
     listing_file.parent.mkdir(parents=True, exist_ok=True)
-    stat_cache.parent.mkdir(parents=True, exist_ok=True)
     partial = listing_file.with_suffix(".partial")
     count = 0
     with (
-        closing(sqlite3.connect(stat_cache, timeout=600)) as database,
+        closing(open_stat_cache(stat_cache)) as database,
         ThreadPoolExecutor(core_count()) as pool,
         partial.open("w", encoding="utf-8") as output,
     ):
-        database.execute("CREATE TABLE IF NOT EXISTS folders (path TEXT PRIMARY KEY, files TEXT)")
         for done, (folder, entries) in enumerate(progress(walk(path), f"Listing {path.name}", None), 1):
             key = f"{path}/{folder}"
             row = database.execute("SELECT files FROM folders WHERE path = ?", (key,)).fetchone()
