@@ -4,13 +4,14 @@ They are rendered so that no user's picture has to travel with a model.
 """
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from gesture_models.files import write_json
 from gesture_models.runtime.model import Model
-from gesture_models.runtime.replay import ANSWERS_FILE
+from gesture_models.runtime.replay import ANSWERS_FILE, INPUTS_FILE
 from gesture_models.synthetic.poses import render_pose
 from gesture_models.vision import depth
 from gesture_models.vision.filenames import depth_files
@@ -33,5 +34,18 @@ def record_probes(model: Model, folder: Path) -> list[Path]:
             for name in depth_files(file.name) or ():
                 (gray.astype("<u2") + 400).tofile(folder / name)
         files.append(file)
-    write_json(folder / ANSWERS_FILE, {file.name: model.predict(file).scores for file in files})
+    _record_answers(model, files, folder)
     return files
+
+
+def _record_answers(model: Model, files: list[Path], folder: Path) -> None:
+    answers = {}
+    inputs: dict[str, Any] = {}
+    for file in files:
+        scene = model.scene(file)
+        answers[file.name] = model.predict_scene(scene).scores
+        # Asked after the answer, which may have looked again and found other hands.
+        if (given := model.classifier.inputs(scene)) is not None:
+            inputs[file.name] = given
+    write_json(folder / ANSWERS_FILE, answers)
+    np.savez_compressed(folder / INPUTS_FILE, **inputs)

@@ -2,14 +2,16 @@
 
 import json
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import to_json
 
 from gesture_models.errors import GestureError
-from gesture_models.files import file_digest, value_digest, write_atomically
+from gesture_models.files import file_digest, read_json, value_digest, write_atomically
 from gesture_models.settings import Settings, explain
 from gesture_models.vision.specs import InputSpec, TrackerSpec
 
@@ -38,6 +40,17 @@ class BundleSpec(Settings):
     """The score below which a label gives way to `none`."""
     commands: dict[str, str] = {}
     files: dict[str, str] = {}
+
+
+def spec_text(spec: BundleSpec | Mapping[str, Any]) -> bytes:
+    return to_json(spec, indent=2) + b"\n"
+
+
+def behaviour_of(stated: Mapping[str, Any]) -> str:
+    """From bundle.json as it is written, so that a setting added by a later release changes no bundle's."""
+    return value_digest(
+        to_json({key: stated[key] for key in stated if key not in ("name", "commands")}).decode()
+    )
 
 
 @dataclass(frozen=True)
@@ -78,7 +91,7 @@ class Bundle:
 
     def amended(self, **changes: object) -> "Bundle":
         spec = self.spec.model_copy(update=changes)
-        write_atomically(self.folder / SPEC_FILE, spec.model_dump_json(indent=2) + "\n")
+        write_atomically(self.folder / SPEC_FILE, spec_text(spec))
         return Bundle(self.folder, spec)
 
     def copy_to(self, folder: Path) -> "Bundle":
@@ -89,7 +102,7 @@ class Bundle:
     @property
     def behaviour(self) -> str:
         """The same for two bundles that give the same labels and scores."""
-        return value_digest(self.spec.model_dump_json(exclude={"name", "commands"}))
+        return behaviour_of(read_json(self.folder / SPEC_FILE))
 
     @property
     def megabytes(self) -> float:
