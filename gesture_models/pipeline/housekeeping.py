@@ -37,6 +37,10 @@ def prune_registry(project: Project, older_than_days: float) -> dict[str, tuple[
     deleted = {}
     with open_registry(project.workspace) as (client, address):
         for task in project.params.tasks:
-            latest = [verdict.run_id for verdict in Verdicts.load(project.workspace.verdicts(task)).verdicts]
-            deleted[task] = prune(TaskStore(client, address, task), older_than_days, latest)
+            store = TaskStore(client, address, task)
+            verdicts = Verdicts.load(project.workspace.verdicts(task)).verdicts
+            # A model that was registered before has its version in that earlier run.
+            numbers = {verdict.version for verdict in verdicts}
+            latest = [str(one.run_id) for one in store.versions() if str(one.version) in numbers]
+            deleted[task] = prune(store, older_than_days, latest + [verdict.run_id for verdict in verdicts])
     return deleted

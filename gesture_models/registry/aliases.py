@@ -10,7 +10,9 @@ from datetime import UTC, datetime
 
 from gesture_models.console import printable
 from gesture_models.errors import GestureError
-from gesture_models.evaluation.outputs import PROBES_FOLDER
+from gesture_models.registry.commands import commands_of, with_commands
+from gesture_models.registry.integrity import BUNDLE, PROBES
+from gesture_models.registry.repair import sound_copy
 from gesture_models.registry.store import TaskStore
 from gesture_models.runtime.bundle import BundleError
 
@@ -34,79 +36,121 @@ class Move:
 
 def verify(store: TaskStore, version: str) -> None:
     """Load the registry's own copy in a clean process, and have it give its recorded answers."""
-    bundle = store.bundle(version)
-    with store.artifact(version, f"evaluation/{PROBES_FOLDER}") as probes:
+    with sound_copy(store, version) as files:
         command = [
             sys.executable,
             "-P",
             "-m",
             "gesture_models.runtime.replay",
-            str(bundle.folder),
-            str(probes),
+            files / BUNDLE,
+            files / PROBES,
         ]
-        replay = subprocess.run(command, capture_output=True, text=True, timeout=REPLAY_SECONDS)
+        replay = subprocess.run(
+            list(map(str, command)), capture_output=True, text=True, timeout=REPLAY_SECONDS
+        )
     if replay.returncode:
         cause = replay.stderr.strip().rpartition("\n")[2] or f"exit status {replay.returncode}"
         raise BundleError(f"version {version} does not reproduce its recorded answers: {cause}")
 
 
 def promote(store: TaskStore, version: str, reason: str) -> Move:
-    before = store.aliases().get("champion")
-    if before == version:
-        raise GestureError(f"version {version} is already the champion of {store.task}")
-    return _crown(store, "promote", before, version, before, reason)
+    """A version that differs from the champion only by its commands leaves the way back as it is."""
+    with store.turn():
+        before = store.aliases().get("champion")
+        if before == version:
+            raise GestureError(f"version {version} is already the champion of {store.task}")
+        if before and is_same_model(store, before, version):
+            return _crown(store, "commands", before, version, way_back(store, [before]), reason)
+        return _crown(store, "promote", before, version, before, reason)
+
+
+def promote_by_hand(store: TaskStore, version: str, reason: str) -> Move:
+    with store.turn():
+        before = store.aliases().get("champion")
+        if before and not is_same_model(store, before, version):
+            version = _with_commands_in_force(store, version, before)
+        return promote(store, version, reason)
 
 
 def rollback(store: TaskStore, reason: str) -> Move:
-    aliases = store.aliases()
-    before, after = aliases.get("champion"), aliases.get("previous")
-    if not (before and after) or before == after:
-        raise GestureError(f"{store.task} has no previous champion. `gestures promote` can name any version.")
-    # Going back twice goes further back. It never returns to what was just withdrawn.
-    earlier = [move.before for move in history(store) if move.action == "promote" and move.after == after]
-    barred = withdrawn(store)
-    available = {str(one.version) for one in store.versions() if one.tags.get("behaviour") not in barred}
-    previous = next((one for one in reversed(earlier) if one in available - {before}), None)
-    return _crown(store, "rollback", before, after, previous, reason)
+    with store.turn():
+        before, previous = (store.aliases().get(alias) for alias in ("champion", "previous"))
+        if before and (earlier := way_back(store, [before])):
+            after = _with_commands_in_force(store, earlier, before)
+        # Releases up to 0.2.1 made this `previous` on a change of commands. With no other model, it stands.
+        elif before and previous and previous != before and is_same_model(store, before, previous):
+            after = previous
+        else:
+            raise GestureError(
+                f"{store.task} has no previous champion. `gestures promote` can name any version."
+            )
+        return _crown(store, "rollback", before, after, way_back(store, [before, after]), reason)
+
+
+def way_back(store: TaskStore, leaving: list[str]) -> str | None:
+    """The latest champion whose model is neither withdrawn nor that of a version in `leaving`."""
+    behaviours = _behaviours(store)
+    barred = withdrawn(store) | {behaviours[version] for version in leaving}
+    earlier = [store.aliases().get("previous"), *(move.before for move in reversed(history(store)))]
+    return next((one for one in earlier if one in behaviours and behaviours[one] not in barred), None)
+
+
+def is_same_model(store: TaskStore, one: str, other: str) -> bool:
+    behaviours = _behaviours(store)
+    return behaviours[one] == behaviours[other]
 
 
 def name_challenger(store: TaskStore, version: str) -> None:
     if store.aliases().get("challenger") != version:
         verify(store, version)
-        store.client.set_registered_model_alias(store.name, "challenger", version)
+        store.set_alias("challenger", version)
 
 
 def history(store: TaskStore) -> list[Move]:
-    tags = model.tags if (model := store.model()) else {}
-    return [Move(**json.loads(tags[key])) for key in sorted(tags) if key.startswith(HISTORY_TAG)]
+    return [Move(**json.loads(record)) for record in _records(store).values()]
 
 
 def withdrawn(store: TaskStore) -> set[str]:
     """The behaviours that were rolled back and not promoted by a person since."""
-    behaviours = {str(version.version): version.tags.get("behaviour") for version in store.versions()}
+    behaviours = _behaviours(store)
     found: set[str] = set()
     for move in history(store):
-        found = (found - {behaviours.get(move.after)}) | {move.withdrawn}
+        found = (found | {move.withdrawn}) - {behaviours.get(move.after)}
     return found - {""}
+
+
+def _behaviours(store: TaskStore) -> dict[str, str]:
+    return {str(one.version): one.tags.get("behaviour", str(one.version)) for one in store.versions()}
+
+
+def _records(store: TaskStore) -> dict[int, str]:
+    tags = model.tags if (model := store.model()) else {}
+    keys = sorted(key for key in tags if key.startswith(HISTORY_TAG))
+    return {int(key.removeprefix(HISTORY_TAG)): tags[key] for key in keys}
+
+
+def _with_commands_in_force(store: TaskStore, version: str, champion: str) -> str:
+    """A change of model must not bring back the commands of its day."""
+    return with_commands(store, version, commands_of(store, champion))
 
 
 def _crown(
     store: TaskStore, action: str, before: str | None, after: str, previous: str | None, reason: str
 ) -> Move:
     verify(store, after)
-    taken_out = store.version(before).tags.get("behaviour", "") if action == "rollback" and before else ""
+    behaviours = _behaviours(store)
+    taken_out = behaviours[before] if action == "rollback" and before else ""
     now = datetime.now(UTC).isoformat(timespec="seconds")
     move = Move(now, action, before, after, printable(reason)[:LONGEST_REASON], getpass.getuser(), taken_out)
-    record = json.dumps(asdict(move), ensure_ascii=False)
-    client, name = store.client, store.name
+    # A machine whose clock is behind must still write the last record.
+    key = f"{HISTORY_TAG}{max(time.time_ns(), max(_records(store), default=0) + 1)}"
     # In this order, a kill at any point leaves a champion, and the one before it still has an alias.
-    if action == "promote" and previous:
-        client.set_registered_model_alias(name, "previous", previous)
-    client.set_registered_model_tag(name, f"{HISTORY_TAG}{time.time_ns()}", record)
-    client.set_registered_model_alias(name, "champion", after)
-    if action == "rollback" and previous:
-        client.set_registered_model_alias(name, "previous", previous)
-    for alias, version in store.aliases().items():
-        if alias in ("challenger", "previous") and version == after:
-            client.delete_registered_model_alias(name, alias)
+    if action == "promote":
+        store.set_alias("previous", previous)
+    store.confirm_turn()
+    store.client.set_registered_model_tag(store.name, key, json.dumps(asdict(move), ensure_ascii=False))
+    store.set_alias("champion", after)
+    store.set_alias("previous", previous)
+    if behaviours.get(store.aliases().get("challenger", "")) in (behaviours[after], taken_out):
+        store.set_alias("challenger", None)
     return move

@@ -32,7 +32,8 @@ SIGNATURE = ModelSignature(
 _WHEEL_METADATA = "Wheel-Version: 1.0\nGenerator: gesture-models\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
-def save_model(bundle: Bundle, example: bytes | None, folder: Path) -> None:
+def save_model(bundle: Bundle, probes: Path, folder: Path) -> None:
+    example = None if bundle.spec.input.reads_depth else min(probes.glob("*-color.*")).read_bytes()
     # Or MLflow would export the requirements of whichever uv project it is run in.
     os.environ["MLFLOW_UV_AUTO_DETECT"] = "false"
     with tempfile.TemporaryDirectory() as staging:

@@ -12,21 +12,27 @@ from pathlib import Path
 
 import pandas as pd
 
+from gesture_models.console import say
 from gesture_models.dataset.cache import Cache
 from gesture_models.dataset.manifest import read_manifest, readable_by, usable
+from gesture_models.errors import GestureError
 from gesture_models.evaluation.outputs import ANSWERS_FILE, METRICS_FILE, PROBES_FOLDER
 from gesture_models.evaluation.scoring import latencies, score, timing_files
-from gesture_models.files import read_json, value_digest
-from gesture_models.registry import aliases
+from gesture_models.files import read_json
+from gesture_models.registry import aliases, integrity
 from gesture_models.registry.candidate import Candidate, Provenance
+from gesture_models.registry.commands import commands_of, with_commands
 from gesture_models.registry.contest import Entrant, Result, contest, pick
 from gesture_models.registry.gates import Gate, shortfalls
 from gesture_models.registry.packaging import save_model
+from gesture_models.registry.repair import fault_of, sound_copy
 from gesture_models.registry.store import TaskStore
 from gesture_models.registry.verdict import Verdict
-from gesture_models.runtime.bundle import BundleError
+from gesture_models.runtime.bundle import Bundle, BundleError
 from gesture_models.runtime.model import Model
 from gesture_models.training.outputs import SEEN_FILE
+
+NEW_COMMANDS = "the same model, with new commands"
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,10 @@ class Registration:
     roots: Mapping[str, Path]
 
     def run(self, candidates: list[Candidate], is_experiment: bool) -> list[Verdict]:
+        with self.store.turn():
+            return self._register(candidates, is_experiment)
+
+    def _register(self, candidates: list[Candidate], is_experiment: bool) -> list[Verdict]:
         verdicts = {candidate.name: self._against_floors(candidate) for candidate in candidates}
         passed = {one.name: one for one in candidates if verdicts[one.name].outcome == "passed"}
         ranked = pick({name: one.entrant for name, one in passed.items()}, self.gate) if passed else []
@@ -49,7 +59,10 @@ class Registration:
         else:
             for name in ranked:
                 verdicts[name].version = self._version_of(passed[name], verdicts[name].run_id)
+            # After the versions are made, so that a person has one to promote in its place.
+            self._require_whole_champion([verdicts[name] for name in ranked])
             self._settle_aliases([(passed[name], verdicts[name]) for name in ranked])
+            self._give_champion_commands()
         for verdict in verdicts.values():
             self._record(verdict)
         rest = sorted(set(verdicts) - set(ranked), key=lambda name: -_validation_score(verdicts[name]))
@@ -71,11 +84,10 @@ class Registration:
 
     def _version_of(self, candidate: Candidate, run_id: str) -> str:
         spec, metrics = candidate.bundle.spec, candidate.metrics
-        commands = {label: self.commands[label] for label in spec.labels if label in self.commands}
-        identity = value_digest(candidate.bundle.behaviour, commands)
-        for version in self.store.versions():
-            if version.tags.get("identity") == identity:
-                return str(version.version)
+        commands = integrity.commands_for(spec.labels, self.commands)
+        identity = integrity.identity(candidate.bundle.behaviour, commands)
+        if existing := self.store.version_with(identity):
+            return existing
         tags = {
             "identity": identity,
             "behaviour": candidate.bundle.behaviour,
@@ -84,13 +96,44 @@ class Registration:
             "test_macro_f1": str(metrics["test"]["macro_f1"]),
             "tested_on": metrics["test"]["note"],
         }
-        probe = min((candidate.evaluated / PROBES_FOLDER).glob("*-color.*"))
         with tempfile.TemporaryDirectory() as staging:
             bundle = candidate.bundle.copy_to(Path(staging) / "bundle").amended(commands=commands)
-            save_model(
-                bundle, None if spec.input.reads_depth else probe.read_bytes(), Path(staging) / "model"
-            )
+            save_model(bundle, candidate.evaluated / PROBES_FOLDER, Path(staging) / "model")
             return self.store.add_version(run_id, Path(staging) / "model", self.provenance.tags | tags)
+
+    def _require_whole_champion(self, passed: list[Verdict]) -> None:
+        """No model takes the place of a champion that it could not meet, unless a person says so."""
+        if not (champion := self.store.aliases().get("champion")):
+            return
+        try:
+            with sound_copy(self.store, champion) as files:
+                Model(Bundle.open(files / integrity.BUNDLE))
+        except BundleError as error:
+            ways = self._ways_past(champion, [verdict.version for verdict in passed if verdict.version])
+            raise GestureError(
+                f"The champion of {self.store.task}, version {champion}, cannot be used: {error}. "
+                f"Restore it from a backup, or {ways}."
+            ) from error
+
+    def _ways_past(self, champion: str, passed: list[str]) -> str:
+        task, withdrawn = self.store.task, aliases.withdrawn(self.store)
+        ways = []
+        if (earlier := aliases.way_back(self.store, [champion])) and not fault_of(self.store, earlier):
+            ways.append(f"run `gestures rollback {task}`")
+        for version in passed:
+            is_withdrawn = self.store.version(version).tags["behaviour"] in withdrawn
+            if version != champion and not is_withdrawn and not fault_of(self.store, version):
+                ways.append(f"run `gestures promote {task}/{version}`")
+                break
+        return ", or ".join(ways) or "train a model that passes the gate, and `gestures promote` it"
+
+    def _give_champion_commands(self) -> None:
+        """Whichever model won, or none: commands are the user's to set, and no contest's."""
+        if champion := self.store.aliases().get("champion"):
+            commands = dict.fromkeys(commands_of(self.store, champion)) | dict(self.commands)
+            if (version := with_commands(self.store, champion, commands)) != champion:
+                aliases.promote(self.store, version, NEW_COMMANDS)
+                say(f"{self.store.name}: version {version} is the champion: {NEW_COMMANDS}")
 
     def _settle_aliases(self, ranked: list[tuple[Candidate, Verdict]]) -> None:
         """Only the best on validation data meets the champion: more tries would mine the test."""
@@ -105,6 +148,9 @@ class Registration:
                 elif candidate.bundle.behaviour in withdrawn:
                     verdict.reasons.append("was rolled back, so only `gestures promote` can bring it back")
                     continue
+                elif champion and aliases.is_same_model(self.store, champion, verdict.version):
+                    aliases.promote(self.store, verdict.version, NEW_COMMANDS)
+                    verdict.outcome, verdict.reasons, verdict.promoted = "champion", [NEW_COMMANDS], True
                 elif not contested:
                     self._challenge(candidate, verdict, champion)
                 if verdict.outcome == "passed" and not has_challenger:
@@ -124,12 +170,7 @@ class Registration:
             verdict.outcome, verdict.promoted = "champion", True
 
     def _contest(self, candidate: Candidate, champion: str) -> Result:
-        try:
-            reigning = Model(self.store.bundle(champion))
-        except BundleError as error:
-            return Result(True, [f"the champion no longer loads: {error}"])
-        if reigning.bundle.behaviour == candidate.bundle.behaviour:
-            return Result(True, ["the same model, with new commands"])
+        reigning = Model(self.store.bundle(champion))
         own = candidate.entrant.answers
         both = usable(self.rows[self.rows["digest"].isin(own["digest"][own["side"] == "test"])])
         with self.store.artifact(champion, f"evaluation/{ANSWERS_FILE}") as file:

@@ -1,35 +1,38 @@
 """One task's runs and versions in MLflow."""
 
+import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run, ViewType
 from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 from mlflow.exceptions import MlflowException
-from mlflow.store.db.utils import _initialize_tables, create_sqlalchemy_engine
 
-from gesture_models.console import say
-from gesture_models.runtime.bundle import Bundle
-from gesture_models.runtime.embedded import MODEL_PREFIX, EmbeddedStore
-from gesture_models.runtime.lookup import Address, Reference, fetch
+from gesture_models.registry.schema import prepare
+from gesture_models.registry.turns import Turn
+from gesture_models.runtime.bundle import Bundle, BundleError
+from gesture_models.runtime.embedded import MODEL_PREFIX
+from gesture_models.runtime.lookup import BUNDLE_IN_MODEL, Address, Reference, fetch
 from gesture_models.workspace import Workspace
 
 
 @contextmanager
 def open_registry(workspace: Workspace | None) -> Iterator[tuple[MlflowClient, Address]]:
-    """Held by one process of a workspace at a time, so that no two decide on the same champion."""
+    """Held by one process of a workspace at a time. Between machines, `TaskStore.turn` does that."""
     address = Address.of(workspace)
     folder = address.embedded.folder if address.embedded else workspace.registry if workspace else None
     with FileLock(folder / ".lock") if folder else nullcontext():
         if address.embedded:
-            _prepare(address.embedded)
+            prepare(address.embedded)
         with address.errors_explained():
             yield address.client(), address
 
@@ -37,37 +40,50 @@ def open_registry(workspace: Workspace | None) -> Iterator[tuple[MlflowClient, A
 @contextmanager
 def task_store(workspace: Workspace | None, task: str) -> Iterator["TaskStore"]:
     with open_registry(workspace) as (client, address):
-        yield TaskStore(client, address, task)
-
-
-def _prepare(store: EmbeddedStore) -> None:
-    if not store.database.exists():
-        say(f"Creating the registry in {store.folder}")
-        # MLflow cannot open a store whose migrations were cut short, so it is built aside.
-        with tempfile.TemporaryDirectory(dir=store.folder, prefix=".") as staging:
-            staged = EmbeddedStore(Path(staging))
-            engine = create_sqlalchemy_engine(staged.uri)
-            _initialize_tables(engine)
-            engine.dispose()
-            staged.database.replace(store.database)
-    store.relocate()
+        yield TaskStore(client, address, task, workspace)
 
 
 class TaskStore:
-    def __init__(self, client: MlflowClient, address: Address, task: str) -> None:
+    def __init__(
+        self, client: MlflowClient, address: Address, task: str, workspace: Workspace | None = None
+    ) -> None:
         self.client = client
         self.address = address
         self.task = task
+        self.workspace = workspace
         self.name = MODEL_PREFIX + task
+        self._turn: Turn | None = None
 
     @cached_property
     def experiment_id(self) -> str:
         if (experiment := self.client.get_experiment_by_name(self.name)) is None:
             location = f"{self.address.embedded.artifacts}/{self.task}" if self.address.embedded else None
-            return str(self.client.create_experiment(self.name, location))
+            try:
+                return str(self.client.create_experiment(self.name, location))
+            except MlflowException:
+                # Another machine may have just made it.
+                if (experiment := self.client.get_experiment_by_name(self.name)) is None:
+                    raise
         if experiment.lifecycle_stage == "deleted":
             self.client.restore_experiment(experiment.experiment_id)
         return str(experiment.experiment_id)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Keeps other machines from changing this task. The embedded store's file lock already does."""
+        if self._turn or self.address.embedded:
+            yield
+            return
+        self._turn = Turn(self.client, self.experiment_id, self.name)
+        try:
+            with self._turn.held():
+                yield
+        finally:
+            self._turn = None
+
+    def confirm_turn(self) -> None:
+        if self._turn:
+            self._turn.confirm()
 
     def runs(self, filter_string: str = "") -> list[Run]:
         """Newest first."""
@@ -132,6 +148,14 @@ class TaskStore:
     def version(self, number: str) -> ModelVersion:
         return self.client.get_model_version(self.name, number)
 
+    def version_with(self, identity: str) -> str | None:
+        return next(
+            (str(one.version) for one in self.versions() if one.tags.get("identity") == identity), None
+        )
+
+    def run_id(self, version: str) -> str:
+        return str(self.version(version).run_id)
+
     def add_version(self, run_id: str, model_folder: Path, tags: Mapping[str, str]) -> str:
         if self.model() is None:
             self.client.create_registered_model(
@@ -140,12 +164,50 @@ class TaskStore:
         # The files go first: a version must never name a model that is not all there.
         self.client.log_artifacts(run_id, str(model_folder), "model")
         source = f"{self.client.get_run(run_id).info.artifact_uri}/model"
+        self.confirm_turn()
         return str(self.client.create_model_version(self.name, source, run_id, dict(tags)).version)
 
+    def set_alias(self, alias: str, version: str | None) -> None:
+        if self.aliases().get(alias) == version:
+            return
+        self.confirm_turn()
+        if version:
+            self.client.set_registered_model_alias(self.name, alias, version)
+        else:
+            self.client.delete_registered_model_alias(self.name, alias)
+
     def bundle(self, version: str) -> Bundle:
-        return Bundle.open(fetch(Reference(self.name, version), self.address)[0])
+        reference = Reference(self.name, version)
+        folder, _ = fetch(reference, self.address)
+        if not self.address.embedded:
+            try:
+                return Bundle.open(folder)
+            except BundleError:
+                # Only this machine's download is at fault: it was whole when it came.
+                shutil.rmtree(str(folder).removesuffix(BUNDLE_IN_MODEL))
+                folder, _ = fetch(reference, self.address)
+        return Bundle.open(folder)
+
+    def location(self, version: str) -> str:
+        """Where the files of the version's run are, for a message."""
+        uri = str(self.client.get_run(self.run_id(version)).info.artifact_uri)
+        return url2pathname(urlsplit(uri).path) if uri.startswith("file:") else uri
+
+    def download(self, version: str, paths: Iterable[str], folder: Path) -> Path:
+        """Copies those of a run's files and folders that are there, each to its path under `folder`."""
+        run_id = self.run_id(version)
+        listed = cache(
+            lambda parent: {one.path for one in self.client.list_artifacts(run_id, parent or None)}
+        )
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in paths:
+            if path in listed(path.rpartition("/")[0]):
+                self.client.download_artifacts(run_id, path, str(folder))
+        return folder
 
     @contextmanager
     def artifact(self, version: str, path: str) -> Iterator[Path]:
         with tempfile.TemporaryDirectory() as folder:
-            yield Path(self.client.download_artifacts(str(self.version(version).run_id), path, folder))
+            if not (copy := self.download(version, [path], Path(folder)) / path).exists():
+                raise BundleError(f"{self.location(version)}/{path}: missing")
+            yield copy

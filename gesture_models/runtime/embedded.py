@@ -87,6 +87,18 @@ class EmbeddedStore:
             query = "SELECT 1 FROM runs WHERE run_uuid = ? AND lifecycle_stage = 'active'"
             return database.execute(query, (run_id,)).fetchone() is not None
 
+    def revision(self) -> str | None:
+        """The last of MLflow's migrations that it has had."""
+        with self._connection() as database:
+            if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchone():
+                return None
+            return next((str(one) for (one,) in database.execute("SELECT * FROM alembic_version")), None)
+
+    def copy_to(self, file: Path) -> None:
+        """In one transaction, so that a kill leaves `file` as it was, and its readers see all or nothing."""
+        with self._connection() as database, closing(sqlite3.connect(file, timeout=60)) as copy:
+            database.backup(copy)
+
     def relocate(self) -> None:
         """MLflow stores absolute paths, so a moved store would fail and a copy would use the original."""
         with self._connection() as database, database:

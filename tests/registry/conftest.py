@@ -90,7 +90,7 @@ def store(with_empty_registry, tmp_path, monkeypatch):
     monkeypatch.chdir(workspace.root)
     with open_registry(workspace) as (client, address):
         pass
-    return TaskStore(client, address, "pose")
+    return TaskStore(client, address, "pose", workspace)
 
 
 @pytest.fixture

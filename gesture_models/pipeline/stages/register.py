@@ -10,6 +10,7 @@ from gesture_models.evaluation.outputs import METRICS_FILE
 from gesture_models.files import read_json
 from gesture_models.pages import write_page
 from gesture_models.pipeline.project import Project
+from gesture_models.pipeline.rebuilding.original import compare_with_original, moves_no_alias
 from gesture_models.pipeline.stages import summary
 from gesture_models.registry.candidate import Candidate, Provenance
 from gesture_models.registry.gates import load_gates
@@ -31,17 +32,19 @@ def run(project: Project, task: str) -> None:
         )
     provenance = _provenance(project, task, fingerprint(rows))
     candidates = _current_candidates(project, task, provenance.tags["data_fingerprint"])
+    compare_with_original(workspace, provenance.tags["data_fingerprint"])
+    is_trial = moves_no_alias(workspace)
     leaderboard = workspace.report(task) / "leaderboard.html"
     with task_store(workspace, task) as store:
         commands, cache, roots = params.tasks[task].commands, project.cache(task), project.roots(task)
         verdicts = Registration(store, gate, provenance, commands, rows, cache, roots).run(
-            candidates, in_experiment()
+            candidates, is_trial
         )
         write_page(leaderboard, "leaderboard.html", title=f"{task}: leaderboard", verdicts=verdicts)
         for verdict in verdicts:
             store.client.log_artifact(verdict.run_id, str(leaderboard))
         champion = store.aliases().get("champion")
-    outcome = Verdicts(in_experiment(), champion, verdicts)
+    outcome = Verdicts(is_trial, champion, verdicts)
     outcome.save(workspace.verdicts(task))
     summary.show(task, outcome)
     if all(verdict.outcome == "failed" for verdict in verdicts):

@@ -1,4 +1,4 @@
-"""Tells DVC what it cannot see: changed code, a failure to retry, a registry that lacks our runs."""
+"""Tells DVC what it cannot see: changed code, a failure to retry, or a registry that needs the run."""
 
 import time
 from pathlib import Path
@@ -6,11 +6,12 @@ from pathlib import Path
 import gesture_models
 from gesture_models.files import folder_digest, value_digest, write_atomically
 from gesture_models.pipeline.project import FAILURE_FILE, Project
+from gesture_models.pipeline.rebuilding.original import moves_no_alias
 from gesture_models.registry.gates import load_gates
+from gesture_models.registry.upkeep import champion_is_in_order
 from gesture_models.registry.verdict import Verdicts
 from gesture_models.runtime.lookup import Address
 from gesture_models.sources.listing import SYNTHETIC_MARKER
-from gesture_models.workspace import in_experiment
 
 CODE = {
     "render": ("synthetic",),
@@ -48,11 +49,15 @@ def run(project: Project) -> None:
 
 
 def _needs_registering(project: Project, task: str) -> bool:
-    last = Verdicts.load(project.workspace.verdicts(task))
-    if last.experiment and not in_experiment():
+    workspace = project.workspace
+    last, is_trial = Verdicts.load(workspace.verdicts(task)), moves_no_alias(workspace)
+    if last.experiment and not is_trial:
         return True
-    entries = [(verdict.run_id, verdict.version) for verdict in last.verdicts]
-    return bool(entries) and not Address.of(project.workspace).holds(task, entries)
+    if not (entries := [(verdict.run_id, verdict.version) for verdict in last.verdicts]):
+        return False
+    if not Address.of(workspace).holds(task, entries):
+        return True
+    return not is_trial and not champion_is_in_order(workspace, task, project.params.tasks[task].commands)
 
 
 def _ask_again(stamp: Path, again: bool) -> None:

@@ -8,6 +8,7 @@ from gesture_models.console import say
 from gesture_models.files import read_json, write_json
 from gesture_models.pipeline.isolation import isolated
 from gesture_models.pipeline.project import Project
+from gesture_models.registry.shortcuts import record_shortcuts
 from gesture_models.training.outputs import FOLDS_FILE, HISTORY_FILE
 
 # Set by a flow for one run. They change how far training gets, not what is stale.
@@ -40,11 +41,10 @@ def _train(project: Project, name: str) -> None:
         if start := champions_weights(project.workspace, recipe):
             say(f"{name}: starting from the champion's weights")
     shortcuts = Shortcuts(started + float(seconds) if seconds else None, start)
-    folder, count = (
-        project.workspace.trained(recipe.task, name),
-        project.params.tasks[recipe.task].split.folds,
-    )
+    folder = project.workspace.trained(recipe.task, name)
+    count = project.params.tasks[recipe.task].split.folds
     answers = train_with_folds(name, recipe, project.task_data(recipe.task), count, folder, shortcuts)
     if answers is not None:
         write_manifest(folder / FOLDS_FILE, answers)
     say(f"{name}: trained in {time.time() - started:.0f} s")
+    record_shortcuts(folder, bool(start), shortcuts.deadline)

@@ -11,6 +11,7 @@ from gesture_models.dataset.screening import FLAGS, screen
 from gesture_models.files import read_json
 from gesture_models.pipeline.checking import check
 from gesture_models.pipeline.project import Project
+from gesture_models.runtime.bundle import BundleError
 from gesture_models.runtime.embedded import MODEL_PREFIX
 from gesture_models.runtime.lookup import Address, ModelNotFoundError, Reference, fetch
 
@@ -38,7 +39,7 @@ def run(project: Project, task: str) -> None:
 def _champions_profile(project: Project, task: str) -> drift.Profile:
     try:
         bundle, _ = fetch(Reference(MODEL_PREFIX + task, "champion"), Address.of(project.workspace))
-    except ModelNotFoundError:
+        return dict(read_json(bundle / drift.PROFILE_FILE))
+    # The register stage repairs a damaged champion, or says how to replace it.
+    except (ModelNotFoundError, BundleError, FileNotFoundError, ValueError):
         return {}
-    file = bundle / drift.PROFILE_FILE
-    return dict(read_json(file)) if file.exists() else {}

@@ -1,0 +1,1 @@
+"""Making a workspace that trains a stored version again."""
