@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -90,22 +91,28 @@ def promote(model: str, reason: str) -> None:
     from gesture_models.registry import aliases
 
     with _version(model) as (store, version):
-        move = aliases.promote(store, version, reason)
-    click.echo(
-        f"{store.name}: version {move.after} is the champion" + f", after {move.before}" * bool(move.before)
-    )
+        move = aliases.promote_by_hand(store, version, reason)
+        click.echo(_crowned(store, move.after) + f", after {move.before}" * bool(move.before))
 
 
 @click.command()
 @click.argument("task")
 @click.option("--reason", default="rolled back by hand", help="Kept in the history.")
 def rollback(task: str, reason: str) -> None:
-    """Go back to TASK's previous champion. No run promotes the withdrawn one again."""
+    """Go back to TASK's previous model. No run promotes the withdrawn one again."""
     from gesture_models.registry import aliases
 
     with _version(task) as (store, _):
         move = aliases.rollback(store, reason)
-    click.echo(f"{store.name}: version {move.after} is the champion, and {move.before} is withdrawn")
+        click.echo(f"{_crowned(store, move.after)}, and {move.before} is withdrawn")
+
+
+def _crowned(store: "TaskStore", version: str) -> str:
+    from gesture_models.registry.commands import ORIGINAL_TAG
+
+    original = store.version(version).tags.get(ORIGINAL_TAG)
+    note = f" (the model of version {original}, with other commands)" if original else ""
+    return f"{store.name}: version {version} is the champion{note}"
 
 
 @click.command()
@@ -125,6 +132,23 @@ def provenance(model: str, save: Path | None) -> None:
         if save:
             with store.artifact(version, "provenance") as files:
                 shutil.copytree(files, _unused(save), dirs_exist_ok=True)
+
+
+@click.command()
+@click.argument("model")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def rebuild(model: str, folder: Path) -> None:
+    """Make DIR a workspace that trains MODEL again, with the same params, gates, samples and sides."""
+    from gesture_models.pipeline.rebuilding import rebuild as rebuilding
+
+    _unused(folder)
+    with tempfile.TemporaryDirectory() as scratch:
+        with _version(model) as (store, version):
+            stored = rebuilding.Stored.of(store, version, Path(scratch))
+        doubts = rebuilding.rebuild(stored, store.workspace, folder)
+    say(f"Made a workspace in {folder}. `dvc repro` there trains {store.task}/{version} again.")
+    if doubts:
+        say("\n  ".join(["The bundle may come out otherwise:", *doubts]))
 
 
 @click.command()
@@ -172,4 +196,4 @@ def _unused(folder: Path) -> Path:
     return folder
 
 
-COMMANDS = (models, promote, rollback, provenance, export, prune)
+COMMANDS = (models, promote, rollback, provenance, rebuild, export, prune)

@@ -24,6 +24,11 @@ _FALLBACK_IDENTITY = {"user.name": "gesture-models", "user.email": "gesture-mode
 
 
 def init_workspace(folder: Path) -> None:
+    commit_workspace(folder, lay_out_workspace(folder), "Start a gesture-models workspace")
+
+
+def lay_out_workspace(folder: Path) -> list[str]:
+    """Returns the files that it wrote."""
     files = _template_files()
     if taken := [name for name in files if (folder / name).exists()]:
         raise GestureError(
@@ -34,6 +39,10 @@ def init_workspace(folder: Path) -> None:
     for name, source in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, folder / name)
+    return list(files)
+
+
+def commit_workspace(folder: Path, files: list[str], message: str) -> None:
     if (folder / ".git").exists():
         return
     # `dvc exp run` and a version's provenance both need a first commit.
@@ -42,7 +51,7 @@ def init_workspace(folder: Path) -> None:
         if subprocess.run(["git", "config", key], cwd=folder, capture_output=True).returncode:
             _git(folder, "config", key, value)
     _git(folder, "add", "--force", *files)
-    _git(folder, "commit", "--quiet", "--message", "Start a gesture-models workspace")
+    _git(folder, "commit", "--quiet", "--message", message)
 
 
 def default_params() -> Any:

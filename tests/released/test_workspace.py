@@ -14,10 +14,15 @@ from workspaces import LABELS, run
 
 from gesture_models import Recognizer
 from gesture_models.files import read_json
+from gesture_models.registry import aliases
+from gesture_models.registry.store import task_store
+from gesture_models.runtime.bundle import Bundle, BundleError
 from gesture_models.runtime.replay import ANSWERS_FILE
 from gesture_models.vision.networks import hand_networks
+from gesture_models.workspace import Workspace
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*/workspace.tar.xz"))
+OTHER_BUNDLE = Path(__file__).parent / "0.1.0/bundles/landmark_mlp"
 
 
 @pytest.fixture(params=ARCHIVES, ids=lambda path: path.parent.name)
@@ -31,10 +36,35 @@ def root(request, tmp_path, monkeypatch):
 
 
 def test_the_tracker_reads_the_probes_exactly_as_it_did(root):
-    """A model that is unsure of them would otherwise fail its replay, and could never be rolled back to."""
+    """A change here changes what every stored model is given. It blocks no rollback."""
     probes = next(root.rglob("probes"))
     for name, recorded in read_json(probes / ANSWERS_FILE).items():
         assert Recognizer.load("pose").predict(probes / name).scores == pytest.approx(recorded, abs=1e-3)
+
+
+def test_another_tracker_blocks_no_rollback_but_another_bundle_does(root):
+    with task_store(Workspace.at(root), "pose") as store:
+        # What a changed tracker looks like: the probes no longer give the landmarks that they did.
+        for probe in root.rglob("probes/*.png"):
+            trees.picture(probe)
+        assert aliases.rollback(store, "").after == "1"
+
+        bundle = store.bundle("2")
+        Bundle.write(bundle.folder, bundle.spec, (OTHER_BUNDLE / "model.onnx").read_bytes())
+        shutil.rmtree(store.bundle("1").folder)
+        with pytest.raises(BundleError, match=r"bundle\.json: damaged"):
+            aliases.promote_by_hand(store, "2", "")
+
+
+def test_its_later_version_can_be_rebuilt(root, tmp_path_factory):
+    with task_store(Workspace.at(root), "pose") as store, store.artifact("2", "provenance") as files:
+        then = pd.read_parquet(files / "pose.parquet")
+    trees.keypoints(root / "data/raw/hands/second.csv", LABELS, ["q1"])
+    again = tmp_path_factory.mktemp("again")
+    run(root, "gestures", "rebuild", "pose/2", again)
+    ledger = pd.read_parquet(again / "data/ledgers/pose.parquet")
+    assert len(ledger) == len(then) == len(ledger.merge(then))
+    assert [file.name for file in (again / "data/raw/hands").iterdir()] == ["first.csv"]
 
 
 def test_its_registry_can_be_steered_and_its_pipeline_run_on(root):
