@@ -170,7 +170,8 @@ def export(model: str, folder: Path, litert: bool) -> None:
             bundle, network = store.bundle(version), stored_network(store, version)
         if network is None:
             raise GestureError(f"{bundle.spec.architecture} is not a Keras network, so it has no LiteRT form")
-        converted = to_litert(*network, bundle)
+        recipe, stored = network
+        converted = to_litert(recipe, stored.weights, bundle)
     bundle.copy_to(folder)
     if converted:
         (folder / "model.tflite").write_bytes(converted)

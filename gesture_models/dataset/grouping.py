@@ -16,8 +16,9 @@ SMALLEST_BLOCK = 2
 
 
 def assign_groups(rows: pd.DataFrame, sources: Mapping[str, Source], ledger: pd.DataFrame) -> pd.DataFrame:
-    """Adds `group`, and `basis` to say what kind of group it is."""
-    found: dict[int, tuple[str, str]] = dict(places(ledger, rows))
+    """Adds `group`, `basis` to say what kind of group it is, and `is_known` where it was there before."""
+    before = places(ledger, rows)
+    found = {index: (place.group, place.basis) for index, place in before.items()}
     named = rows["person"][rows["person"] != ""]
     whole = _whole_people(rows.loc[named.index], sources, ledger, found)
     for index, person in named.items():
@@ -28,7 +29,9 @@ def assign_groups(rows: pd.DataFrame, sources: Mapping[str, Source], ledger: pd.
     for name, members in rows.groupby("source"):
         found |= _without_people(name, members[~members.index.isin(found)], members, sources[name])
     return rows.assign(
-        group=[found[index][0] for index in rows.index], basis=[found[index][1] for index in rows.index]
+        group=[found[index][0] for index in rows.index],
+        basis=[found[index][1] for index in rows.index],
+        is_known=[before.get(index) == (*found[index], True) for index in rows.index],
     )
 
 

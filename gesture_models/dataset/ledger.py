@@ -3,17 +3,21 @@
 A table can be sorted and a file renamed, so a path alone says nothing of which sample it holds.
 """
 
-from typing import NamedTuple
+from collections import defaultdict
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 COLUMNS = ["source", "path", "digest", "person", "group", "basis", "side", "refused"]
 PERSON_GROUP = "person/"
+_KEY = ("source", "path", "digest")
 
 
 class Place(NamedTuple):
     group: str
     basis: str
+    held: bool
+    """Whether this very content had the place, and was not refused it."""
 
 
 def opened(stored: pd.DataFrame | None) -> pd.DataFrame:
@@ -27,32 +31,36 @@ def opened(stored: pd.DataFrame | None) -> pd.DataFrame:
 
 
 def places(ledger: pd.DataFrame, rows: pd.DataFrame) -> dict[int, Place]:
-    """For each row that has one: its own, else its content's, else that of the file which it replaced."""
-    exact, by_content, by_path = {}, {}, {}
-    for source, path, digest, *place in _columns(ledger, "source", "path", "digest", "group", "basis"):
-        exact[source, path, digest] = by_content[source, digest] = by_path[source, path] = Place(*place)
-    found = {}
-    for index, (source, path, digest, form) in zip(
-        rows.index, _columns(rows, "source", "path", "digest", "form"), strict=True
-    ):
-        replaced = by_path.get((source, path)) if form != "landmarks" else None
-        if known := exact.get((source, path, digest)) or by_content.get((source, digest)) or replaced:
-            found[index] = known
+    """For each row that has one: its own, else one that its content has left, else the replaced file's."""
+    entries = {
+        (source, path, digest): Place(group, basis, not refused)
+        for source, path, digest, group, basis, refused in _columns(
+            ledger, *_KEY, "group", "basis", "refused"
+        )
+    }
+    by_path = {key[:2]: place._replace(held=False) for key, place in entries.items()}
+    keys = dict(zip(rows.index, _columns(rows, *_KEY), strict=True))
+    found = {index: entries.pop(key) for index, key in keys.items() if key in entries}
+    vacated = defaultdict(list)
+    for (source, _, digest), place in entries.items():
+        vacated[source, digest].append(place)
+    for (index, (source, path, digest)), form in zip(keys.items(), rows["form"].tolist(), strict=True):
+        if index in found:
+            continue
+        if vacated.get((source, digest)):
+            found[index] = vacated[source, digest].pop()
+        elif form != "landmarks" and (source, path) in by_path:
+            found[index] = by_path[source, path]
     return found
-
-
-def holds(ledger: pd.DataFrame, rows: pd.DataFrame) -> list[bool]:
-    """Whether each row's content stands in the ledger, in the same source and group."""
-    placed = set(_columns(ledger, "source", "digest", "group"))
-    return [key in placed for key in _columns(rows, "source", "digest", "group")]
 
 
 def updated(ledger: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     """Samples that have gone stay in it, so that one which comes back is on its old side."""
-    gone = ledger[~pd.Series(holds(rows, ledger), ledger.index, bool)]
+    present = set(_columns(rows, "source", "digest", "group"))
+    gone = ledger.loc[[key not in present for key in _columns(ledger, "source", "digest", "group")]]
     types = dict.fromkeys(COLUMNS, "str") | {"refused": "bool"}
     return pd.concat([gone, rows[COLUMNS]]).astype(types).sort_values(COLUMNS, ignore_index=True)
 
 
-def _columns(table: pd.DataFrame, *names: str) -> "zip[tuple[str, ...]]":
+def _columns(table: pd.DataFrame, *names: str) -> "zip[tuple[Any, ...]]":
     return zip(*(table[name].tolist() for name in names), strict=True)

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from gesture_models.dataset.grouping import assign_groups
-from gesture_models.dataset.ledger import holds, opened, updated
+from gesture_models.dataset.ledger import opened, updated
 from gesture_models.dataset.manifest import usable
 from gesture_models.dataset.screening import quarantine
 from gesture_models.dataset.settings import Source, Split
@@ -27,7 +27,6 @@ def split(
     """The rows with `group`, `basis`, `side` and `pin`, and the ledger to pass next time."""
     ledger = opened(ledger)
     kept = assign_groups(usable(rows), sources, ledger)
-    kept["is_known"] = holds(ledger[~ledger["refused"]], kept)
     kept["pin"] = [
         sources[source].people.get(person) or sources[source].side or ""
         for source, person in zip(kept["source"], kept["person"], strict=True)

@@ -14,6 +14,7 @@ from gesture_models.dataset.manifest import readable_by
 from gesture_models.evaluation.metrics import summarise
 from gesture_models.evaluation.scoring import score
 from gesture_models.pipeline.project import Project
+from gesture_models.registry.shortcuts import record_shortcuts
 from gesture_models.runtime.model import Model
 from gesture_models.training.recipe import Recipe
 from gesture_models.training.train import Shortcuts, TaskData, train
@@ -43,7 +44,9 @@ def train_with_folds(
             return shortcuts
         return replace(shortcuts, deadline=time.time() + (shortcuts.deadline - time.time()) / models_left)
 
-    train(name, recipe, data, folder, share(len(parts) + 1))
+    own = share(len(parts) + 1)
+    train(name, recipe, data, folder, own)
+    record_shortcuts(folder, bool(own.start), own.deadline)
     answers = []
     for done, rows in enumerate(parts):
         test, own = rows[rows["side"] == "test"], share(len(parts) - done)

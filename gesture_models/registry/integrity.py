@@ -13,7 +13,7 @@ from gesture_models.evaluation.outputs import METRICS_FILE, PROBES_FOLDER
 from gesture_models.files import file_digest, read_json, value_digest
 from gesture_models.runtime.bundle import SPEC_FILE, behaviour_of
 from gesture_models.runtime.lookup import BUNDLE_IN_MODEL
-from gesture_models.training.outputs import RECIPE_FILE, SEEN_FILE, WEIGHTS_FILE
+from gesture_models.training.outputs import FOLDS_FILE, RECIPE_FILE, SEEN_FILE, WEIGHTS_FILE
 
 FILES_TAG = "files"
 COMMANDS_TAG = "commands"
@@ -24,7 +24,14 @@ BUNDLE = f"{MODEL}/{BUNDLE_IN_MODEL}"
 SPEC = f"{BUNDLE}/{SPEC_FILE}"
 METRICS = f"evaluation/{METRICS_FILE}"
 PROBES = f"evaluation/{PROBES_FOLDER}"
-PARTS = (MODEL, METRICS, PROBES, *(f"training/{name}" for name in (SEEN_FILE, RECIPE_FILE, WEIGHTS_FILE)))
+FOLDS = f"training/{FOLDS_FILE}"
+PARTS = (
+    MODEL,
+    METRICS,
+    PROBES,
+    FOLDS,
+    *(f"training/{name}" for name in (SEEN_FILE, RECIPE_FILE, WEIGHTS_FILE)),
+)
 """What an app, a contest, a rollback or a warm start reads of a version's run."""
 
 _PROBE_ANSWERS = f"{PROBES}/answers.json"

@@ -16,7 +16,7 @@ from gesture_models.console import say
 from gesture_models.dataset.cache import Cache
 from gesture_models.dataset.manifest import read_manifest, readable_by, usable
 from gesture_models.errors import GestureError
-from gesture_models.evaluation.outputs import ANSWERS_FILE, METRICS_FILE, PROBES_FOLDER
+from gesture_models.evaluation.outputs import METRICS_FILE, PROBES_FOLDER
 from gesture_models.evaluation.scoring import latencies, score, timing_files
 from gesture_models.files import read_json
 from gesture_models.registry import aliases, integrity
@@ -173,10 +173,10 @@ class Registration:
         reigning = Model(self.store.bundle(champion))
         own = candidate.entrant.answers
         both = usable(self.rows[self.rows["digest"].isin(own["digest"][own["side"] == "test"])])
-        with self.store.artifact(champion, f"evaluation/{ANSWERS_FILE}") as file:
-            stored = read_manifest(file)
-        # What it has learned from since, its own folds answered without.
-        folded = stored[stored["by_folds"]] if "by_folds" in stored else None
+        with tempfile.TemporaryDirectory() as scratch:
+            file = self.store.download(champion, [integrity.FOLDS], Path(scratch)) / integrity.FOLDS
+            # Its own folds answered some samples that it has learned from.
+            folded = read_manifest(file) if file.exists() else None
         answers = pd.concat([folded, score(reigning, both.assign(side="test"), self.cache, self.roots)])
         both = readable_by(both, reigning.bundle.spec.input)
         files = timing_files(both, self.roots)

@@ -1,41 +1,44 @@
 """A version's Keras weights, which its run keeps beside the bundle."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from gesture_models.architectures import ARCHITECTURES
 from gesture_models.architectures.contract import Network
 from gesture_models.dataset.manifest import read_manifest
 from gesture_models.files import read_json
+from gesture_models.registry.integrity import SPEC
+from gesture_models.registry.repair import sound_copy
 from gesture_models.registry.store import TaskStore, task_store
+from gesture_models.runtime.bundle import BundleError
 from gesture_models.training.outputs import RECIPE_FILE, SEEN_FILE, WEIGHTS_FILE
 from gesture_models.training.recipe import Recipe
 from gesture_models.training.warm_start import WarmStart
 from gesture_models.workspace import Workspace
 
+_SAME_NETWORK = ("architecture", "spec", "typed_options")
 
-def stored_network(store: TaskStore, version: str) -> tuple[Recipe, list[np.ndarray]] | None:
+
+def stored_network(store: TaskStore, version: str) -> tuple[Recipe, WarmStart] | None:
     """None for a model that is not a Keras network."""
-    with store.artifact(version, "training") as folder:
+    with sound_copy(store, version) as files:
+        folder = files / "training"
         recipe = Recipe.model_validate(read_json(folder / RECIPE_FILE))
         if not isinstance(ARCHITECTURES[recipe.architecture], Network):
             return None
         with np.load(folder / WEIGHTS_FILE) as arrays:
-            return recipe, list(arrays.values())
+            weights = list(arrays.values())
+        return recipe, WarmStart(
+            weights, read_json(files / SPEC)["labels"], read_manifest(folder / SEEN_FILE)
+        )
 
 
 def champions_weights(workspace: Workspace, recipe: Recipe) -> WarmStart | None:
-    """Only if the champion is this very network."""
-    with task_store(workspace, recipe.task) as store:
-        champion = store.aliases().get("champion")
-        if not (champion and (network := stored_network(store, champion))):
-            return None
-        its, weights = network
-        same = (its.architecture, its.spec, its.typed_options) == (
-            recipe.architecture,
-            recipe.spec,
-            recipe.typed_options,
-        )
-        if not same:
-            return None
-        with store.artifact(champion, f"training/{SEEN_FILE}") as seen:
-            return WarmStart(weights, store.bundle(champion).spec.labels, read_manifest(seen))
+    """Only if the champion is this very network. One beyond repair is for the register stage to report."""
+    with task_store(workspace, recipe.task) as store, suppress(BundleError):
+        if (champion := store.aliases().get("champion")) and (network := stored_network(store, champion)):
+            its, start = network
+            if all(getattr(its, key) == getattr(recipe, key) for key in _SAME_NETWORK):
+                return start
+    return None

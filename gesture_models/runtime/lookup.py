@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 from gesture_models.errors import GestureError
 from gesture_models.files import value_digest
 from gesture_models.runtime import patience
-from gesture_models.runtime.bundle import SPEC_FILE, Bundle
+from gesture_models.runtime.bundle import SPEC_FILE, Bundle, BundleError
 from gesture_models.runtime.embedded import MODEL_PREFIX, EmbeddedStore
 from gesture_models.runtime.outages import RegistryDownError, outage, without_password
 from gesture_models.workspace import Workspace
@@ -231,6 +231,9 @@ def _download(reference: Reference, address: Address) -> tuple[Path, str] | None
             with tempfile.TemporaryDirectory(dir=folder.parent) as staging:
                 client = address.client()
                 with patience.while_bytes_arrive():
+                    # A download of what is not there fails as if the server had.
+                    if not client.list_artifacts(str(version.run_id), f"model/{BUNDLE_IN_MODEL}"):
+                        raise BundleError(f"{version.source}/{BUNDLE_IN_MODEL}: missing")
                     client.download_artifacts(str(version.run_id), f"model/{BUNDLE_IN_MODEL}", staging)
                 # Only a whole bundle is kept, so that one bad download is not served for ever.
                 Bundle.open(Path(staging) / "model" / BUNDLE_IN_MODEL)

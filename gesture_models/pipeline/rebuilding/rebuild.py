@@ -13,9 +13,10 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 import gesture_models
+from gesture_models.dataset import ledger
 from gesture_models.dataset.manifest import read_manifest, usable, write_manifest
 from gesture_models.errors import GestureError
-from gesture_models.files import write_atomically
+from gesture_models.files import read_json, write_atomically
 from gesture_models.pipeline.params_draft import ParamsDraft
 from gesture_models.pipeline.rebuilding.original import ORIGINAL_FILE, Original
 from gesture_models.pipeline.rebuilding.places import places
@@ -23,14 +24,13 @@ from gesture_models.pipeline.rebuilding.samples import as_read, gather
 from gesture_models.pipeline.scaffold import commit_workspace, lay_out_workspace
 from gesture_models.registry.commands import ORIGINAL_TAG, commands_of
 from gesture_models.registry.gates import DEFAULT
-from gesture_models.registry.integrity import MODEL, commands_for, is_sound
+from gesture_models.registry.integrity import MODEL, SPEC, commands_for, is_sound
 from gesture_models.registry.shortcuts import shortcuts_taken
 from gesture_models.registry.store import TaskStore
 from gesture_models.runtime.bundle import BundleError
 from gesture_models.training.outputs import HISTORY_FILE, RECIPE_FILE, SEEN_FILE
 from gesture_models.workspace import Workspace
 
-LEDGER_COLUMNS = ["source", "path", "digest", "group", "basis", "side"]
 LOST_SAMPLES_SHOWN = 10
 
 
@@ -67,9 +67,11 @@ def rebuild(stored: Stored, home: Workspace | None, folder: Path) -> list[str]:
         laid_out = lay_out_workspace(folder)
         _write_gates(stored, workspace)
         draft = _own_params(stored, home, workspace)
-        ledger, doubts = _restore_sources(stored, rows, home, draft)
+        placed, doubts = _restore_sources(stored, rows, home, draft)
         write_atomically(workspace.params, draft.checked()[0])
-        write_manifest(workspace.ledger(task), ledger[LEDGER_COLUMNS].astype("str"))
+        write_manifest(
+            workspace.ledger(task), ledger.updated(ledger.opened(None), placed.assign(refused=False))
+        )
         stored.original.save(workspace)
         shortcuts = shortcuts_taken(stored.folder / "training", set(rows["digest"]))
         doubts += [f"{shortcut}, and that is not repeated." for shortcut in shortcuts]
@@ -106,6 +108,9 @@ def _own_params(stored: Stored, home: Workspace | None, workspace: Workspace) ->
     _keep(params["models"], [stored.original.model])
     _keep(params["sources"], [name for name, source in params["sources"].items() if source["task"] == task])
     (params.get("schedule") or {}).pop("candidates", None)
+    # Not today's default, which may be another.
+    if (own_input := params["models"][stored.original.model].get("input", {})).get("filter") == "skin":
+        own_input["skin_range"] = read_json(stored.folder / SPEC)["input"]["skin_range"]
     if stored.commands is not None:
         params["tasks"][task]["commands"] = stored.commands
     if home and params.get("hand_networks"):

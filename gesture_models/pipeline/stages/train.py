@@ -8,7 +8,6 @@ from gesture_models.console import say
 from gesture_models.files import read_json, write_json
 from gesture_models.pipeline.isolation import isolated
 from gesture_models.pipeline.project import Project
-from gesture_models.registry.shortcuts import record_shortcuts
 from gesture_models.training.outputs import FOLDS_FILE, HISTORY_FILE
 
 # Set by a flow for one run. They change how far training gets, not what is stale.
@@ -47,4 +46,3 @@ def _train(project: Project, name: str) -> None:
     if answers is not None:
         write_manifest(folder / FOLDS_FILE, answers)
     say(f"{name}: trained in {time.time() - started:.0f} s")
-    record_shortcuts(folder, bool(start), shortcuts.deadline)
