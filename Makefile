@@ -43,6 +43,7 @@ datasets: .venv/ready
 # The comparisons with MediaPipe need DATA, and its model file: PEER, by default DATA/../peers/.
 bench: .venv/ready $(if $(DATA),real)
 ifdef DATA
+	$(BENCHMARK).own_data "$(DATA)"
 	$(BENCHMARK).generalising build/real
 	$(BENCHMARK).streams build/real "$(DATA)"
 	$(BENCHMARK).events build/real "$(DATA)"
@@ -55,6 +56,7 @@ endif
 	$(BENCHMARK).training
 
 drill: .venv/ready
+	$(BENCHMARK).gate
 	$(BENCHMARK).faults
 	$(BENCHMARK).nightly
 

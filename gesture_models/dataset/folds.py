@@ -13,6 +13,8 @@ from gesture_models.vision.filenames import by_number
 
 VALIDATION_SHARE = 0.15
 FEWEST_TO_FOLD = 5
+# With fewer test samples, what a model gains on a user's own source could not show.
+ENOUGH_OF_A_SOURCE = 20
 
 
 def folds(rows: pd.DataFrame, count: int | None) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -41,26 +43,21 @@ def folds(rows: pd.DataFrame, count: int | None) -> Iterator[tuple[str, pd.DataF
 
 
 def scarce_folds(rows: pd.DataFrame, count: int) -> Iterator[pd.DataFrame]:
-    """The rows with new sides, so that each real sample of a label with few to test on is tested once.
+    """The rows with new sides, so that each real sample of a scarce label or source is tested once.
 
     The test side's own samples need no fold. They train in place of those held out.
     """
     rows = usable(rows)
     real = rows[~rows["synthetic"]]
-    tested = Counter(real["label"][real["side"] == "test"])
-    learned = real[real["side"] != "test"]
-    labels = [
-        label
-        for label, size in learned["label"].value_counts().items()
-        if tested[label] < ENOUGH_REAL and size + tested[label] >= FEWEST_TO_FOLD
-    ]
-    if not (labels and count):
-        return
-    is_spare = (
-        (rows["side"] == "test") & (rows["pin"] == "") & ~rows["synthetic"] & rows["label"].isin(labels)
+    is_scarce = _is_scarce(real, "label", ENOUGH_REAL) | (
+        _is_scarce(real, "source", ENOUGH_OF_A_SOURCE) & (real["pin"] == "")
     )
-    pool = rows[(rows["side"] != "test") | is_spare].replace({"side": {"test": "train"}})
-    for _, test in _dealt(learned[learned["label"].isin(labels)], pool, count).groupby("fold"):
+    scarce = real[is_scarce & (real["side"] != "test")]
+    if scarce.empty or not count:
+        return
+    spare = real.index[is_scarce & (real["pin"] == "")]
+    pool = rows[(rows["side"] != "test") | rows.index.isin(spare)].replace({"side": {"test": "train"}})
+    for _, test in _dealt(scarce, pool, count).groupby("fold"):
         whole = test["group"][~test["is_divided"]]
         rest = _apart_from(pool[~pool["group"].isin(whole) & ~pool.index.isin(test.index)], test)
         # A label whose only training group is held out is learned from its validation group.
@@ -69,9 +66,14 @@ def scarce_folds(rows: pd.DataFrame, count: int) -> Iterator[pd.DataFrame]:
             yield pd.concat([rest, test[rows.columns].assign(side="test")])
 
 
+def _is_scarce(real: pd.DataFrame, column: str, enough: int) -> pd.Series:
+    is_tested = (real["side"] == "test").groupby(real[column])
+    return (is_tested.transform("sum") < enough) & (is_tested.transform("size") >= FEWEST_TO_FOLD)
+
+
 def _dealt(scarce: pd.DataFrame, pool: pd.DataFrame, count: int) -> pd.DataFrame:
     """Adds `fold`: by whole groups, but by runs of files for a label that one group alone shows."""
-    groups_showing = pool.groupby("label")["group"].nunique()
+    groups_showing = pool[~pool["synthetic"]].groupby("label")["group"].nunique()
     scarce = scarce.assign(is_divided=scarce["label"].map(groups_showing) == 1, fold=0)
     fold_of: dict[str, int] = {}
     for label in sorted(set(scarce["label"]), key=lambda label: (groups_showing[label], label)):

@@ -10,6 +10,8 @@ from gesture_models.labels import NONE, plain
 from gesture_models.synthetic.catalogue import MOTIONS, POSES, motion_skeletons, pose_skeletons
 
 SIDES_PER_NAME = ["train"] * 20 + ["val"] * 2 + ["test"] * 2
+CLEAR_SHARE = 0.6
+MOST_STRAYS = 2
 
 
 def without_contradictions(rows: pd.DataFrame) -> pd.DataFrame:
@@ -49,6 +51,20 @@ def with_supplied(rows: pd.DataFrame, clips: bool) -> pd.DataFrame:
         **dict.fromkeys(("synthetic", "tracked", "hand_found"), True),
     )
     return pd.concat([rows, supplied], ignore_index=True)
+
+
+def without_strays(rows: pd.DataFrame) -> pd.DataFrame:
+    """Leaves out of training the odd hand of a gesture that shows one of the supplied poses instead.
+
+    Among twenty, one with a misread finger would claim that whole pose for its label.
+    """
+    supplied = rows["source_label"][rows["source"] == SUPPLIED]
+    named = rows[(rows["resembles"] != "") & (rows["label"] != NONE)]
+    alike = named.groupby(["label", "resembles"])["label"].transform("size")
+    by_label = alike.groupby(named["label"])
+    is_clear = by_label.transform("max") >= CLEAR_SHARE * by_label.transform("size")
+    is_stray = is_clear & (alike <= MOST_STRAYS) & named["resembles"].isin(supplied)
+    return rows.drop(named.index[is_stray])
 
 
 def _skeletons(name: str, count: int, clips: bool) -> list[bytes]:

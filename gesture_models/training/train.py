@@ -15,6 +15,7 @@ from gesture_models.dataset.cache import Cache
 from gesture_models.dataset.drift import PROFILE_FILE, profile
 from gesture_models.dataset.inputs import load_inputs
 from gesture_models.dataset.manifest import fingerprint, usable, write_manifest
+from gesture_models.dataset.negatives import without_strays
 from gesture_models.dataset.settings import Augmentation
 from gesture_models.dataset.unknown_poses import with_unknown_poses
 from gesture_models.errors import GestureError
@@ -69,6 +70,8 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
     rows = usable(data.rows)
     rows = rows[rows["label"].isin(labels) & (rows["side"] != "test")]
     to_learn, to_validate = (rows[rows["side"] == side] for side in ("train", "val"))
+    if not recipe.spec.reads_clips:
+        to_learn = without_strays(to_learn)
     if recipe.rejects:
         to_learn = with_unknown_poses(to_learn, recipe.training.seed)
     training, validation = (

@@ -3,6 +3,7 @@
 import shlex
 import shutil
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from skeletons import KNOWN, NEW_POSE, add_source, hands, people, run_stages, workspace
@@ -64,6 +65,14 @@ def test_a_gesture_that_one_of_several_people_shows_is_tested_all_the_same(root)
     assert run_stages(root)["promoted"], "the champion's own folds stand in for what it has learned"
 
 
+def test_a_gain_on_a_small_source_shows_by_folds(tmp_path, with_empty_registry):
+    root = workspace(tmp_path / "work", hands(KNOWN, people(30)))
+    with_empty_registry(root)
+    assert not run_stages(root)["metrics"]["test"]["by_folds"]
+    add_source(root, "mine", hands({"fist": "fist sideways"}, people(10, "q"), takes=3))
+    assert run_stages(root)["promoted"]
+
+
 def test_what_was_not_tested_has_not_passed(root):
     add_source(root, "mine", twenty({"new": NEW_POSE}), side="train")
     edit_params(root, lambda params: params["tasks"]["pose"].update(split={"folds": 0}))
@@ -103,7 +112,8 @@ def test_labels_can_be_declared_distinct(root):
 @pytest.mark.parametrize("own_none", [{}, {"none": "hanging"}])
 def test_a_task_of_a_few_poses_passes_over_the_others(tmp_path, monkeypatch, with_empty_registry, own_none):
     poses = {"good": "thumbs_up", "next": "point sideways", "hello": "open_palm"} | own_none
-    monkeypatch.chdir(root := workspace(tmp_path / "work", twenty(poses)))
+    misread = hands({"good": "thumbs_down"}, [""], takes=1)
+    monkeypatch.chdir(root := workspace(tmp_path / "work", pd.concat([misread, twenty(poses)])))
     with_empty_registry(root)
     verdict = run_stages(root)
     assert verdict["promoted"] and verdict["metrics"]["test"]["by_label"]["none"]["rendered"] > 50
