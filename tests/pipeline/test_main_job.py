@@ -19,6 +19,8 @@ def shrink(params):
     del params["tasks"]["motion"], params["sources"]["starter_motions"], params["starter"]["motions"]
     params["starter"]["poses"].update(people=7, takes=2)
     params["models"] = {name: params["models"][name] for name in ("hand_fusion", "finger_rules")}
+    # Three steps an epoch would leave it unsure enough for a processor's rounding to decide.
+    params["models"]["hand_fusion"]["samples_per_epoch"] = 640
     params["models"]["broken"] = {
         "task": "pose",
         "architecture": "pixel_mlp",
@@ -54,7 +56,7 @@ def test_the_run_ends_with_a_champion_though_one_model_failed(first_run):
     root, result = first_run
     closing = result.stdout[result.stdout.index("gesture-pose (champion: version 1)") :]
     assert "failed: models.broken: no training sample has depth maps" in closing
-    assert "Tested on: synthetic data" in closing
+    assert "Tested on: 0 real samples and 36 rendered (synthetic data)" in closing
     assert not any(word in result.stderr for word in ("Warning", "WARNING", "INFO", "Traceback"))
     assert versions(root)[0]["aliases"] == ["champion"]
     for report in (

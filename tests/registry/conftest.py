@@ -40,7 +40,7 @@ def data(tmp_path_factory):
     sources = dict.fromkeys(("big", "small"), Source(kind="keypoints", path=".", task="pose"))
     rows, _ = split(screen(pd.concat(parts)), sources, Split(), None)
     return TaskData(
-        rows,
+        rows.assign(resembles=""),
         trees.cache_beside(folder / "big"),
         dict.fromkeys(sources, folder),
         dict.fromkeys(LABELS),

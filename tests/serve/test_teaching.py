@@ -1,6 +1,7 @@
 """From an empty registry to a newly taught gesture, with one service running throughout."""
 
 import sys
+from itertools import product
 
 import httpx
 import pytest
@@ -31,8 +32,9 @@ def school(tmp_path_factory, with_empty_registry):
     )
     write_atomically(root / "data/drawn" / SYNTHETIC_MARKER, "")
     for person in range(14):
-        for label in KNOWN:
-            write_atomically(root / f"data/drawn/p{person}/{label}/1.jpg", photo(label, person))
+        for label, take in product(KNOWN, range(3)):
+            file = root / f"data/drawn/p{person}/{label}/{take}.jpg"
+            write_atomically(file, photo(label, 100 * take + person))
     with_empty_registry(root)
     with (
         gestures_serve(root) as service,
