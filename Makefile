@@ -54,6 +54,7 @@ endif
 	$(BENCHMARK).incremental
 	$(BENCHMARK).scale
 	$(BENCHMARK).training
+	$(BENCHMARK).plumbing
 
 drill: .venv/ready
 	$(BENCHMARK).gate

@@ -3,10 +3,10 @@
 import sys
 from pathlib import Path
 
-from gesture_models.evaluation.outputs import METRICS_FILE
+from gesture_models.evaluation.records import METRICS_FILE
 from gesture_models.files import read_json
-from gesture_models.pipeline.project import Project
-from gesture_models.workspace import Workspace
+from gesture_models.paths import Workspace
+from gesture_models.workspace.project import Project
 
 
 def main(project: Project) -> None:
@@ -29,10 +29,12 @@ def main(project: Project) -> None:
             model = f"`{recipes[name].architecture}`" + ("" if recipes[name].augment else " unaugmented")
             cell = f"{model} {scores[name]['accuracy']:.1%}"
             cells.append(f"**{cell}**" if name == picked else cell)
-        note = f"the test-only source {exam}" if exam else results[picked]["test"]["note"]
-        print(
-            f"| {task} | {scores[picked]['samples']} samples: {note.partition(',')[0]} | {', '.join(cells)} |"
+        note = (
+            f"{scores[picked]['samples']} samples of the test-only source {exam}"
+            if exam
+            else results[picked]["test"]["note"]
         )
+        print(f"| {task} | {note} | {', '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -14,13 +14,13 @@ import numpy as np
 from benchmarks.joining import Joining, Tally, letterboxed, play
 from gesture_models import Recognizer
 from gesture_models.console import print_table
-from gesture_models.dataset.items import items_of
+from gesture_models.dataset.loading.items import items_of
 from gesture_models.dataset.manifest import read_manifest, usable
-from gesture_models.pipeline.project import Project
+from gesture_models.paths import Workspace
+from gesture_models.vision.decoding import read_media
 from gesture_models.vision.encoding import jpeg
 from gesture_models.vision.feeds import video_feed
-from gesture_models.vision.media import read_media
-from gesture_models.workspace import Workspace
+from gesture_models.workspace.project import Project
 
 Frames = list[tuple[np.ndarray, float]]
 

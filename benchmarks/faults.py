@@ -18,8 +18,8 @@ import trees
 from servers import end, free_port, mlflow_server, running, wait_until
 from workspaces import LABELS, edit_params, landmark_workspace, run
 
+from gesture_models.paths import Workspace
 from gesture_models.registry.store import task_store
-from gesture_models.workspace import Workspace
 
 KILLS = 20
 _rounds = count()

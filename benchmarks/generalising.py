@@ -15,10 +15,10 @@ from gesture_models import Recognizer
 from gesture_models.dataset.manifest import usable
 from gesture_models.evaluation.scoring import score
 from gesture_models.labels import NONE
-from gesture_models.pipeline.project import Project
+from gesture_models.paths import Workspace
 from gesture_models.runtime.model import Model
 from gesture_models.training.train import Shortcuts, train
-from gesture_models.workspace import Workspace
+from gesture_models.workspace.project import Project
 
 LEFT_OUT_SOURCES = {"senz3d": [f"G{number}" for number in range(1, 10)], "sign_digits": list("123456")}
 UNKNOWN_GESTURES = ["rock", "call", "three"]
@@ -43,11 +43,11 @@ def main(workspace: Path, name: str | None = None) -> None:
     frames = rows[(rows["source"] == "hagrid") & (rows["form"] == "file")]
 
     def answers(training: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
-        roots = {**data.roots, **{f"new {source}": root for source, root in data.roots.items()}}
+        roots = {**data.cache.roots, **{f"new {source}": root for source, root in data.cache.roots.items()}}
         with tempfile.TemporaryDirectory() as folder:
-            changed = replace(data, rows=training, roots=roots)
+            changed = replace(data, rows=training, cache=replace(data.cache, roots=roots))
             bundle = train(name, project.params.models[name], changed, Path(folder), Shortcuts())
-            return score(Model(bundle), test, data.cache, roots)
+            return score(Model(bundle), test, changed.cache)
 
     def report(trial: str, hits: pd.Series) -> None:
         print(f"| {trial} | {hits.mean():.1%} | {len(hits)} |", flush=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from workspaces import landmark_workspace, run
 
-from gesture_models.synthetic.poses import POSE_LABELS, render_poses
+from gesture_models.synthetic.render.poses import POSE_LABELS, render_poses
 
 PEOPLE, TAKES = 45, 5
 

@@ -26,8 +26,8 @@ from workspaces import edit_params, environment, lower_gates, run, shrink_defaul
 
 from gesture_models import Recognizer
 from gesture_models.console import say
-from gesture_models.synthetic.motions import MOTION_LABELS, render_motion
-from gesture_models.synthetic.poses import POSE_LABELS, render_pose, render_poses
+from gesture_models.synthetic.render.motions import MOTION_LABELS, render_motion
+from gesture_models.synthetic.render.poses import POSE_LABELS, render_pose, render_poses
 from gesture_models.vision.encoding import jpeg, write_video
 
 SCALES = (1, 10)

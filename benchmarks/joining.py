@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from gesture_models.labels import NONE
-from gesture_models.runtime.stream import Event, Stream
-from gesture_models.vision.media import Media
+from gesture_models.runtime.events.stream import Event, Stream
+from gesture_models.vision.decoding import Media
 
 GRACE_SECONDS = 1
 

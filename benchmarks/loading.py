@@ -11,9 +11,10 @@ from benchmarks import generated
 from benchmarks.reference import reference_batches
 from benchmarks.training import write_samples
 from gesture_models.architectures import ARCHITECTURES
-from gesture_models.dataset import inputs
-from gesture_models.dataset.batches import Batches
-from gesture_models.dataset.settings import Augmentation
+from gesture_models.dataset.loading.batches import Batches
+from gesture_models.dataset.loading.stored import load_inputs
+from gesture_models.features import pixels
+from gesture_models.features.augment.settings import Augmentation
 
 CLIPS, BATCH = 48, 8
 SPEC = ARCHITECTURES["conv3d"].input
@@ -29,7 +30,7 @@ def rate(batches: Iterable[object], clips: int) -> float:
 def compare(name: str, root: Path) -> None:
     folders = [sorted(folder.iterdir()) for folder in (root / "none").iterdir()]
     rows = trees.ingested(root, ["none"], clips=True, pattern="{label}/*").rows
-    stored = inputs.load_inputs(rows, SPEC, trees.cache_beside(root, clips=True), {"mine": root})
+    stored = load_inputs(rows, SPEC, trees.cache_beside(root, clips=True))
     ours = Batches(stored, ["none"], BATCH, Augmentation(), {"none": "none"}, samples_per_epoch=10 * CLIPS)
     next(ours.epoch(0))
     theirs, own = (
@@ -41,7 +42,7 @@ def compare(name: str, root: Path) -> None:
 
 def main() -> None:
     # As for a dataset too large for memory: every clip is read from the cache's files each time.
-    inputs.MEMORY_BYTES = 0
+    pixels.MEMORY_BYTES = 0
     print(
         "| Clips a second, 30x128x128x3 | Reference generator | Ours, augmented | Ratio |\n|---|---|---|---|"
     )

@@ -15,7 +15,7 @@ from typing import Any
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from gesture_models.vision.networks import WHEEL
+from gesture_models.hands.networks.download import WHEEL
 
 # Its full requirements add JAX and a screen-bound OpenCV, which recognition does not use.
 REQUIREMENTS = ("absl-py", "attrs", "flatbuffers", "matplotlib", "numpy<2", "protobuf>=4.25.3,<5")

@@ -10,7 +10,7 @@ from typing import Any
 from benchmarks import peer
 from gesture_models import Recognizer
 from gesture_models.sources.hagrid import KIND
-from gesture_models.vision.media import read_media
+from gesture_models.vision.decoding import read_media
 
 SIX = {"fist", "open_palm", "point_up", "thumbs_up", "thumbs_down", "peace"}
 OTHERS = {"four", "three", "three2", "ok", "rock", "call"}

@@ -13,12 +13,13 @@ import cv2
 import numpy as np
 from skin_tones import Picture, kept, lightness, rendered_hands
 
+from gesture_models.features.spec import InputSpec
+from gesture_models.hands.finder import HandFinder
+from gesture_models.hands.networks.download import hand_networks
+from gesture_models.hands.settings import TrackerSpec
+from gesture_models.vision.crops import HAND_MARGIN, Crop
+from gesture_models.vision.decoding import read_media
 from gesture_models.vision.drawing import BONES
-from gesture_models.vision.media import read_media
-from gesture_models.vision.networks import hand_networks
-from gesture_models.vision.specs import InputSpec, TrackerSpec
-from gesture_models.vision.tracker import HandTracker
-from gesture_models.vision.views import HAND_MARGIN, View
 
 TUNED_ON = {"call", "fist", "like", "ok", "palm", "peace_inverted", "stop", "three", "two_up"}
 SIDE = 128
@@ -28,7 +29,7 @@ BANDS = {"under 35": (0, 35), "35 to 50": (35, 50), "50 to 65": (50, 65), "over 
 
 def real_hands(files: Iterable[Path]) -> Iterator[Picture]:
     """As `region: hand` cuts them. The hand is its palm and bones, and the background lies well outside."""
-    tracker = HandTracker(hand_networks(), TrackerSpec(max_hands=1, second_look=False))
+    tracker = HandFinder.of(hand_networks(), TrackerSpec(max_hands=1, second_look=False))
     for file in files:
         media = read_media(file)
         for found in tracker.find(media.middle):
@@ -42,7 +43,7 @@ def real_hands(files: Iterable[Path]) -> Iterator[Picture]:
             forearm = points[0] + 3 * (points[0] - points[9])
             cv2.line(near, points[0].tolist(), forearm.tolist(), 1, SIDE // 5)
             near = cv2.dilate(near, np.ones((SIDE // 6, SIDE // 6), np.uint8))
-            cut = View("hand", (0, 0, 1, 1), SIDE, 1, False).cut(media, found.landmarks)[0]
+            cut = Crop("hand", (0, 0, 1, 1), SIDE, 1, False).cut(media, found.landmarks)[0]
             yield Picture(cut, hand > 0, near == 0)
 
 

@@ -20,7 +20,7 @@ from benchmarks import peer
 from benchmarks.joining import letterboxed
 from gesture_models import Recognizer
 from gesture_models.console import print_table
-from gesture_models.runtime.stream import Update
+from gesture_models.runtime.events.stream import Update
 from gesture_models.vision.encoding import write_video
 from gesture_models.vision.feeds import video_feed
 

@@ -27,7 +27,7 @@ from gesture_models.architectures import ARCHITECTURES
 from gesture_models.architectures.contract import Network
 from gesture_models.console import native_noise_hidden, say
 from gesture_models.files import file_digest, joined_digest
-from gesture_models.synthetic.poses import render_pose
+from gesture_models.synthetic.render.poses import render_pose
 from gesture_models.workers import core_count
 
 LABELS = ["fist", "open_palm", "peace", "thumbs_up", "none"]
@@ -113,16 +113,16 @@ def plain_keras(name: str, paths: list[Path]) -> Result:
         on_epoch_end=lambda *_: times.append(time.perf_counter()),
     )
     model.fit(epoch(), steps_per_epoch=len(paths) // batch_size, shuffle=False, verbose=0, callbacks=[clock])
-    milliseconds = _median_milliseconds(lambda: model.predict(first[0][:1], verbose=0))
+    milliseconds = median_milliseconds(lambda: model.predict(first[0][:1], verbose=0))
     return Result(len(paths) / (times[1] - times[0]), start_seconds, milliseconds)
 
 
 def ours(name: str, paths: list[Path]) -> Result:
-    from gesture_models.dataset.batches import Batches
+    from gesture_models.architectures.backend import start_tensorflow
+    from gesture_models.dataset.loading.batches import Batches
+    from gesture_models.export.keras_model import to_onnx
     from gesture_models.runtime.bundle import Bundle, BundleSpec
     from gesture_models.runtime.classifier import Classifier
-    from gesture_models.training.backend import start_tensorflow
-    from gesture_models.training.export import to_onnx
     from gesture_models.training.fit import fit
     from gesture_models.training.settings import TrainingSettings
 
@@ -150,17 +150,17 @@ def ours(name: str, paths: list[Path]) -> Result:
     )
     spec = BundleSpec(task="benchmark", name=name, architecture=name, labels=LABELS, input=network.input)
     classifier = Classifier(Bundle.write(work / "bundle", spec, to_onnx(model).SerializeToString()))
-    sample = batches.inputs.plain(np.array([0]))
-    milliseconds = _median_milliseconds(lambda: classifier.run(sample))
+    sample = batches.inputs.samples.plain(np.array([0]))
+    milliseconds = median_milliseconds(lambda: classifier.run(sample))
     return Result(len(paths) / (times[3] - times[2]), times[1] - started, milliseconds)
 
 
 def _load(paths: list[Path], network: Network, cache_folder: Path) -> Any:
     import pandas as pd
 
-    from gesture_models.dataset.cache import Cache
-    from gesture_models.dataset.inputs import load_inputs
-    from gesture_models.vision.specs import TrackerSpec
+    from gesture_models.dataset.loading.cache import Cache
+    from gesture_models.dataset.loading.stored import load_inputs
+    from gesture_models.hands.settings import TrackerSpec
 
     clips = network.input.reads_clips
     files = [sorted(path.iterdir()) if clips else [path] for path in paths]
@@ -176,13 +176,14 @@ def _load(paths: list[Path], network: Network, cache_folder: Path) -> Any:
             "mirrored": False,
             "box": [()] * len(paths),
             "weight": 1.0,
+            "synthetic": False,
         }
     )
-    cache = Cache(cache_folder, clips, TrackerSpec())
-    return load_inputs(rows, network.input, cache, {"benchmark": paths[0].parent})
+    cache = Cache(cache_folder, clips, TrackerSpec(), roots={"benchmark": paths[0].parent})
+    return load_inputs(rows, network.input, cache)
 
 
-def _median_milliseconds(call: Callable[[], object]) -> float:
+def median_milliseconds(call: Callable[[], object]) -> float:
     call()
     durations = []
     for _ in range(PREDICTIONS):

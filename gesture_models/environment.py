@@ -1,6 +1,7 @@
 """Settings that our libraries read once, at import."""
 
 import os
+import warnings
 
 NO_CALLS_HOME = {
     "DO_NOT_TRACK": "1",
@@ -20,7 +21,6 @@ NO_NOISE = {
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "OPENCV_FFMPEG_LOGLEVEL": "-8",
     "OPENCV_LOG_LEVEL": "SILENT",
-    "TF_CPP_MIN_LOG_LEVEL": "3",
 }
 
 PREFECT_START_SECONDS = 300
@@ -30,5 +30,13 @@ NO_HURRY = {"PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": str(PREFECT_STAR
 
 def set_library_defaults() -> None:
     """Leaves alone whatever the user has set."""
-    for name, value in (NO_CALLS_HOME | NO_NOISE | NO_HURRY).items():
+    for name, value in (NO_CALLS_HOME | NO_HURRY).items():
         os.environ.setdefault(name, value)
+
+
+def quieten_libraries() -> None:
+    """For our own processes only: an app's log levels and warning filters are the app's."""
+    for name, value in NO_NOISE.items():
+        os.environ.setdefault(name, value)
+    # We have a size limit of our own, and a damaged EXIF block does not make a picture unusable.
+    warnings.filterwarnings("ignore", ".*(EXIF|Truncated File Read|decompression bomb)", module=r"PIL\..*")

@@ -1,15 +1,19 @@
 """Naming files by content, reading them, and writing them so that a kill cannot leave one half done."""
 
+import csv
 import hashlib
+import io
 import json
 import uuid
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from gesture_models.errors import GestureError
 
 DIGEST_BYTES = 16
+
+Record = TypeVar("Record")
 
 
 def file_digest(path: str | Path) -> bytes:
@@ -29,17 +33,6 @@ def value_digest(*values: object) -> str:
     return joined_digest([repr(values).encode()])
 
 
-def folder_digest(folder: Path, pattern: str = "**/*") -> str:
-    files = sorted(path for path in folder.glob(pattern) if path.is_file())
-    return value_digest(
-        [
-            (path.relative_to(folder).as_posix(), file_digest(path))
-            for path in files
-            if "__pycache__" not in path.parts
-        ]
-    )
-
-
 def write_atomically(path: Path, content: bytes | str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
@@ -52,7 +45,13 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 
 def write_json(path: Path, value: Any) -> None:
-    write_atomically(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+    """Plain values, and dataclasses of them."""
+    write_atomically(path, json.dumps(value, indent=2, ensure_ascii=False, default=vars) + "\n")
+
+
+def write_csv(path: Path, rows: Iterable[Iterable[Any]]) -> None:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+    write_atomically(path, text.getvalue())
 
 
 def read_text(path: Path, most_bytes: int) -> str:
@@ -68,3 +67,9 @@ def read_text(path: Path, most_bytes: int) -> str:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def read_record(path: Path, kind: type[Record]) -> Record:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind).validate_json(path.read_bytes())

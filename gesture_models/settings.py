@@ -1,9 +1,10 @@
 """The base of every typed block of settings: params, gates and bundle specs."""
 
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from gesture_models.errors import GestureError
 from gesture_models.files import read_text
@@ -11,12 +12,23 @@ from gesture_models.files import read_text
 MAX_YAML_BYTES = 2**20
 FAULTS_SHOWN = 10
 
+Fraction = Annotated[float, Field(ge=0, le=1)]
+
 
 class Settings(BaseModel):
     # Labels and people are often plain numbers in YAML (`count` has 0 to 5), and are text to us.
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
     )
+
+
+def one_of(table: Collection[str], what: str) -> AfterValidator:
+    def checked(name: str) -> str:
+        if name not in table:
+            raise ValueError(f"unknown {what} {name!r}; the choices are {', '.join(table)}")
+        return name
+
+    return AfterValidator(checked)
 
 
 def explain(error: ValidationError, file: object, prefix: tuple[str, ...] = ()) -> GestureError:

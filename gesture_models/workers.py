@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import TypeVar
 
+from gesture_models.environment import quieten_libraries
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -30,6 +32,7 @@ def on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator
 
 
 def _start_worker() -> None:
+    quieten_libraries()
     import cv2
 
     cv2.setNumThreads(1)

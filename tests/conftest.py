@@ -4,8 +4,8 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
+from gesture_models.paths import Workspace
 from gesture_models.registry.store import open_registry
-from gesture_models.workspace import Workspace
 
 settings.register_profile(
     "quick",

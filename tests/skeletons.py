@@ -8,14 +8,14 @@ from ruamel.yaml import YAML
 from trees import KEYPOINT_HEADER, rng_for
 from workspaces import edit_params
 
-from gesture_models.dataset.landmark_augment import vary_landmarks
+from gesture_models.features.augment.landmarks import vary_landmarks
 from gesture_models.files import read_json, write_atomically
-from gesture_models.pipeline.project import Project
-from gesture_models.pipeline.scaffold import init_workspace
+from gesture_models.paths import Workspace
 from gesture_models.pipeline.stages import STAGES
 from gesture_models.sources.listing import SYNTHETIC_MARKER
 from gesture_models.synthetic.catalogue import pose_skeletons
-from gesture_models.workspace import Workspace
+from gesture_models.workspace.project import Project
+from gesture_models.workspace.scaffold import init_workspace
 
 KNOWN = {"fist": "fist", "open_palm": "open_palm", "peace": "peace", "none": "hanging"}
 NEW_POSE = "fingers 1101"

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from gesture_models.synthetic.people import Person, seeded
-from gesture_models.synthetic.raster import Camera, Light, Limb, draw_limb
-from gesture_models.synthetic.scenery import draw_room, photograph
-from gesture_models.synthetic.shapes import random_shape
-from gesture_models.synthetic.skeleton import hand_joints, orientation
+from gesture_models.synthetic.hand.people import Person, seeded
+from gesture_models.synthetic.hand.shapes import random_shape
+from gesture_models.synthetic.hand.skeleton import hand_joints, orientation
+from gesture_models.synthetic.render.raster import Camera, Light, Limb, draw_limb
+from gesture_models.synthetic.render.scenery import draw_room, photograph
 from gesture_models.vision import filters
 
 

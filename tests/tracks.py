@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gesture_models.vision.hands import Track
+from gesture_models.hands.types import Track
 
 
 def track_with(times, landmarks):

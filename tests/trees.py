@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from gesture_models.dataset.cache import Cache
-from gesture_models.dataset.ingest import ingest
+from gesture_models.dataset.ingest.rows import ingest
+from gesture_models.dataset.ingest.scan import write_listing
+from gesture_models.dataset.loading.cache import Cache
 from gesture_models.dataset.settings import Source, Task
 from gesture_models.files import value_digest
+from gesture_models.hands.settings import TrackerSpec
 from gesture_models.sources.listing import Listing
-from gesture_models.sources.scan import write_listing
-from gesture_models.vision.specs import TrackerSpec
 
 KEYPOINT_HEADER = ["label", "person", *(f"{axis}{point}" for point in range(21) for axis in "xy")]
 
@@ -145,7 +145,7 @@ def keypoint_table(root):
     return {"open": 2, "close": 1}
 
 
-def ingested(root, labels, *, clips=False, views=(), name="mine", label_map=(), **settings):
+def ingested(root, labels, *, clips=False, crops=(), name="mine", label_map=(), **settings):
     """Scans and ingests a source as the stages do, with the cache beside it."""
     listing_file = root.parent / f"{name}.jsonl"
     write_listing(root, listing_file, root.parent / "cache/stats.db")
@@ -154,8 +154,8 @@ def ingested(root, labels, *, clips=False, views=(), name="mine", label_map=(), 
         labels=dict(label_map),
     )
     task = Task(input="clips" if clips else "stills", labels=list(labels))
-    return ingest(name, source, task, Listing.load(root, listing_file), cache_beside(root, clips), views)
+    return ingest(name, source, task, Listing.load(root, listing_file), cache_beside(root, clips), crops)
 
 
 def cache_beside(root, clips=False):
-    return Cache(root.parent / "cache", clips, TrackerSpec())
+    return Cache(root.parent / "cache", clips, TrackerSpec(), roots={"mine": root})

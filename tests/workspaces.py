@@ -8,7 +8,7 @@ from pathlib import Path
 import trees
 from ruamel.yaml import YAML
 
-from gesture_models.pipeline.scaffold import init_workspace
+from gesture_models.workspace.scaffold import init_workspace
 
 REPOSITORY = Path(__file__).parents[1]
 LABELS = ["fist", "ok", "none"]

@@ -1,15 +1,13 @@
 """Options, checks and layer runs that several architectures share."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
 
+from gesture_models.architectures.backend import keras, layers
 from gesture_models.errors import GestureError
+from gesture_models.features.spec import InputSpec
 from gesture_models.settings import Settings
-from gesture_models.vision.specs import InputSpec
-
-if TYPE_CHECKING:
-    import keras
 
 Width = Annotated[int, Field(ge=1, le=8192)]
 Widths = Annotated[tuple[Width, ...], Field(min_length=1)]
@@ -23,8 +21,6 @@ class ClipOptions(Settings):
     """Adds no weights. With only hundreds of clips in varied rooms, these models learn little without it."""
 
     def first_layers(self) -> "list[keras.Layer]":
-        from gesture_models.architectures import layers
-
         return [layers.BackgroundSubtraction(name="foreground")] if self.subtract_background else []
 
 
@@ -37,8 +33,6 @@ def require_at_least(architecture: str, key: str, value: int, least: int) -> Non
 
 
 def dense_layers(units: tuple[int, ...], dropout: float) -> "list[keras.Layer]":
-    import keras
-
     stack = []
     for number, width in enumerate(units, 1):
         stack.append(keras.layers.Dense(width, activation="relu", name=f"dense{number}"))
@@ -47,17 +41,11 @@ def dense_layers(units: tuple[int, ...], dropout: float) -> "list[keras.Layer]":
 
 
 def dropout_layer(rate: float, name: str) -> "list[keras.Layer]":
-    import keras
-
     return [keras.layers.Dropout(rate, name=name)] if rate else []
 
 
 def pooled_convolutions(filters: tuple[int, ...], pool: int, padding: str) -> "list[keras.Layer]":
     """ReLU follows the pool: the result is the same as before it, for a fraction of the work."""
-    import keras
-
-    from gesture_models.architectures import layers
-
     stack = []
     for number, width in enumerate(filters, 1):
         stack += [
@@ -76,8 +64,6 @@ def through(stack: "list[keras.Layer]", features: "keras.KerasTensor") -> "keras
 
 def classifier(name: str, shape: tuple[int, ...], stack: "list[keras.Layer]", classes: int) -> "keras.Model":
     """The layers one after another, then a softmax over the classes."""
-    import keras
-
     inputs = keras.Input(shape, name="input")
     scores = keras.layers.Dense(classes, activation="softmax", name="scores")(through(stack, inputs))
     return keras.Model(inputs, scores, name=name)

@@ -1,12 +1,8 @@
 """`cnn_gru` and `cnn_lstm`: a small network on each frame, then a recurrent layer across the frames."""
 
-from typing import TYPE_CHECKING
-
 from gesture_models.architectures import blocks
+from gesture_models.architectures.backend import keras, layers
 from gesture_models.architectures.contract import Network
-
-if TYPE_CHECKING:
-    import keras
 
 
 class GruOptions(blocks.ClipOptions):
@@ -21,25 +17,17 @@ class LstmOptions(GruOptions):
 
 
 def build_gru(shape: tuple[int, ...], classes: int, options: GruOptions) -> "keras.Model":
-    import keras
-
     recurrent = keras.layers.GRU(options.recurrent_units, reset_after=False, name="gru")
     return blocks.classifier("cnn_gru", shape, [*_frame_layers(shape, options), recurrent], classes)
 
 
 def build_lstm(shape: tuple[int, ...], classes: int, options: LstmOptions) -> "keras.Model":
-    import keras
-
     recurrent = keras.layers.LSTM(options.recurrent_units, name="lstm")
     return blocks.classifier("cnn_lstm", shape, [*_frame_layers(shape, options), recurrent], classes)
 
 
 def _frame_layers(shape: tuple[int, ...], options: GruOptions) -> "list[keras.Layer]":
     """3D layers one frame deep treat every frame alike, in one call."""
-    import keras
-
-    from gesture_models.architectures import layers
-
     stack = options.first_layers()
     for number, width in enumerate(options.filters, 1):
         stack.append(layers.Conv3D(width, (1, 3, 3), strides=(1, 2, 2), padding="same", name=f"conv{number}"))

@@ -1,16 +1,12 @@
-"""What every architecture declares. Importing one never imports TensorFlow: `build` does."""
+"""What every architecture declares. Importing one loads no heavy library: see `backend`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from gesture_models.architectures.backend import keras, np, onnx
+from gesture_models.features.spec import InputSpec
 from gesture_models.settings import Settings
-from gesture_models.vision.specs import InputSpec
-
-if TYPE_CHECKING:
-    import keras
-    import numpy as np
-    import onnx
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,8 @@
 """Blocks of 3D convolutions over a whole clip, then dense layers."""
 
-from typing import TYPE_CHECKING
-
 from gesture_models.architectures import blocks
+from gesture_models.architectures.backend import keras, layers
 from gesture_models.architectures.contract import Network
-
-if TYPE_CHECKING:
-    import keras
-
 
 # Later blocks look at one frame at a time.
 BLOCKS_ACROSS_TIME = 2
@@ -21,10 +16,6 @@ class Options(blocks.ClipOptions):
 
 
 def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Model":
-    import keras
-
-    from gesture_models.architectures import layers
-
     last = len(options.filters)
     blocks.require_at_least("conv3d", "frames", shape[0], 2 ** (last - 1))
     blocks.require_at_least("conv3d", "size", shape[1], 2**last)

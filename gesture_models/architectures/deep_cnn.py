@@ -1,14 +1,10 @@
 """Four pooled convolutions and a wide dense layer, on a colour crop of the hand."""
 
-from typing import TYPE_CHECKING
-
 from gesture_models.architectures import blocks
+from gesture_models.architectures.backend import keras
 from gesture_models.architectures.contract import Network
+from gesture_models.features.spec import InputSpec
 from gesture_models.settings import Settings
-from gesture_models.vision.specs import InputSpec
-
-if TYPE_CHECKING:
-    import keras
 
 
 class Options(Settings):
@@ -18,8 +14,6 @@ class Options(Settings):
 
 
 def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Model":
-    import keras
-
     blocks.require_at_least("deep_cnn", "size", shape[0], 2 ** len(options.filters))
     stack = [
         *blocks.pooled_convolutions(options.filters, pool=2, padding="same"),

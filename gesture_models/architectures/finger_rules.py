@@ -4,21 +4,18 @@ A pose is out as soon as one reading is not among those that it accepts. Otherwi
 weight of the readings. The best total wins if it reaches the threshold; else the answer is `none`.
 """
 
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from gesture_models.architectures.backend import np, onnx
 from gesture_models.architectures.contract import Solver
 from gesture_models.architectures.finger_poses import SHIPPED_POSES
 from gesture_models.errors import GestureError
+from gesture_models.features.spec import InputSpec
+from gesture_models.hands.finger_terms import FINGERS, TERMS, Curl, Direction, Gap
 from gesture_models.labels import NONE, plain
 from gesture_models.settings import Settings
-from gesture_models.vision.finger_terms import FINGERS, TERMS, Curl, Direction, Gap
-from gesture_models.vision.specs import InputSpec
-
-if TYPE_CHECKING:
-    import numpy as np
-    import onnx
 
 Weight = Annotated[float, Field(gt=0, le=1)]
 
@@ -70,8 +67,6 @@ def solve(
     inputs: "np.ndarray", targets: "np.ndarray", labels: list[str], options: Options
 ) -> "onnx.ModelProto":
     """The winning pose's label scores its total, and `none` the rest."""
-    import numpy as np
-
     from gesture_models.architectures.onnx_graph import INPUT, Graph
 
     poses = _poses(options)
@@ -89,7 +84,7 @@ def solve(
     one_hot = np.eye(len(labels))
     nothing = one_hot[labels.index(NONE)]
     shift = graph.add("Mul", graph.add("Gather", one_hot[answers] - nothing, winner), score)
-    return graph.finish(graph.mark_layer("scores", graph.add("Add", shift, nothing)), len(labels), 0)
+    return graph.finish(graph.mark_layer("scores", graph.add("Add", shift, nothing)), len(labels))
 
 
 def rule_labels(options: Options) -> list[str]:

@@ -4,17 +4,13 @@ Geometry holds on any camera, while appearance can learn a person or a room, and
 none. So appearance may move each label's logit only so far, and moves nothing where it is all zeros.
 """
 
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
+from gesture_models.architectures.backend import keras, layers
 from gesture_models.architectures.blocks import Dropout, Widths, dense_layers, through
 from gesture_models.architectures.contract import Network
+from gesture_models.features.spec import APPEARANCE_SIZE, InputSpec
 from gesture_models.settings import Settings
-from gesture_models.vision.specs import APPEARANCE_SIZE, InputSpec
-
-if TYPE_CHECKING:
-    import keras
 
 
 class Options(Settings):
@@ -25,20 +21,15 @@ class Options(Settings):
 
 
 def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Model":
-    import keras
-    from keras import layers as stock
-
-    from gesture_models.architectures.layers import Columns
-
-    inputs = keras.Input(shape, name="input")
+    stock, inputs = keras.layers, keras.Input(shape, name="input")
     boundary = shape[0] - APPEARANCE_SIZE
     by_geometry = [
-        Columns(0, boundary, name="geometry"),
+        layers.Columns(0, boundary, name="geometry"),
         *dense_layers(options.units, options.dropout),
         stock.Dense(classes, name="geometry_logits"),
     ]
     by_appearance = [
-        Columns(boundary, shape[0], name="appearance"),
+        layers.Columns(boundary, shape[0], name="appearance"),
         stock.Rescaling(0.5, name="appearance_scaled"),
         stock.Dropout(0.3, name="appearance_dropout"),
         stock.Dense(options.units[-1], activation="relu", use_bias=False, name="appearance_dense"),

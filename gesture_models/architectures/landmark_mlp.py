@@ -1,15 +1,12 @@
 """Two dense layers on the geometry of one hand's landmarks."""
 
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
+from gesture_models.architectures.backend import keras
+from gesture_models.architectures.blocks import classifier, dense_layers
 from gesture_models.architectures.contract import Network
+from gesture_models.features.spec import InputSpec
 from gesture_models.settings import Settings
-from gesture_models.vision.specs import InputSpec
-
-if TYPE_CHECKING:
-    import keras
 
 
 class Options(Settings):
@@ -19,13 +16,8 @@ class Options(Settings):
 
 
 def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Model":
-    import keras
-
-    inputs = hidden = keras.Input(shape)
-    for units in (options.units, options.units // 2):
-        hidden = keras.layers.Dense(units, activation="relu")(hidden)
-        hidden = keras.layers.Dropout(options.dropout)(hidden)
-    return keras.Model(inputs, keras.layers.Dense(classes, activation="softmax")(hidden), name="landmark_mlp")
+    hidden = dense_layers((options.units, options.units // 2), options.dropout)
+    return classifier("landmark_mlp", shape, hidden, classes)
 
 
 ARCHITECTURE = Network(InputSpec(reads="landmarks"), Options, build)

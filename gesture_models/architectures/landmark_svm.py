@@ -1,17 +1,14 @@
 """A support vector classifier with a radial kernel on the geometry of one hand's landmarks."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import Field
 
+from gesture_models.architectures.backend import np, onnx
 from gesture_models.architectures.contract import Solver
 from gesture_models.errors import GestureError
+from gesture_models.features.spec import InputSpec
 from gesture_models.settings import Settings
-from gesture_models.vision.specs import InputSpec
-
-if TYPE_CHECKING:
-    import numpy as np
-    import onnx
 
 # One row in this many is kept from the fit, to learn how sure a margin should make us.
 CALIBRATION_STRIDE = 8
@@ -30,7 +27,6 @@ def solve(
     inputs: "np.ndarray", targets: "np.ndarray", labels: list[str], options: Options
 ) -> "onnx.ModelProto":
     """Scores are a softmax over each label's worst margin against the other labels."""
-    import numpy as np
     from sklearn.metrics.pairwise import rbf_kernel
     from sklearn.svm import SVC
 
@@ -65,13 +61,11 @@ def solve(
     least = graph.add("ReduceMin", graph.add("Gather", both_ways, contests, axis=1), [2], keepdims=0)
     shares = graph.add("Softmax", graph.add("Mul", graph.mark_layer("margins", least), sharpness))
     scores = graph.mark_layer("scores", graph.add("MatMul", shares, np.eye(len(labels))[present]))
-    return graph.finish(scores, len(labels), vectors.size + machine.dual_coef_.size + intercepts.size)
+    return graph.finish(scores, len(labels))
 
 
 def _choose_rows(targets: "np.ndarray", options: Options) -> "tuple[np.ndarray, np.ndarray]":
     """Rows to fit and rows to calibrate on. Small labels keep all their rows."""
-    import numpy as np
-
     rng = np.random.default_rng(options.seed)
     by_size = sorted((np.flatnonzero(targets == label) for label in np.unique(targets)), key=len)
     fitted: list[int] = []
@@ -89,8 +83,6 @@ def _pairwise(machine: Any) -> "tuple[np.ndarray, np.ndarray, np.ndarray]":
 
     The third result lists each label's contests, as columns of the margins followed by their negatives.
     """
-    import numpy as np
-
     count = len(machine.classes_)
     owners = np.repeat(np.arange(count), machine.n_support_)
     firsts, seconds = np.triu_indices(count, 1)
@@ -104,7 +96,6 @@ def _pairwise(machine: Any) -> "tuple[np.ndarray, np.ndarray, np.ndarray]":
 
 def _sharpness(margins: "np.ndarray", truths: "np.ndarray") -> float:
     """The factor on the margins whose softmax fits the truth best."""
-    import numpy as np
     from scipy.optimize import minimize_scalar
     from scipy.special import log_softmax
 

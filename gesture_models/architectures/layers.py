@@ -113,8 +113,6 @@ class Columns(keras.layers.Layer):
 
 def pads(size: int, window: int, stride: int, padding: str) -> tuple[int, int]:
     """The zeros that Keras adds before and after one axis."""
-    if padding == "causal":
-        return window - 1, 0
     missing = max((math.ceil(size / stride) - 1) * stride + window - size, 0) if padding == "same" else 0
     return missing // 2, missing - missing // 2
 
@@ -150,8 +148,8 @@ def _kernel_gradient_2d(
 ) -> Any:
     if min(pictures.shape[1:3]) < max(shape[:2]) and padding == "same":
         # oneDNN falls back to a routine 50 times slower for pictures smaller than the kernel.
-        sides = zip(pictures.shape[1:3], shape[:2], strides, strict=True)
-        pictures = tf.pad(pictures, ((0, 0), *(pads(*side, padding) for side in sides), (0, 0)))
+        axes = zip(pictures.shape[1:3], shape[:2], strides, strict=True)
+        pictures = tf.pad(pictures, ((0, 0), *(pads(*axis, padding) for axis in axes), (0, 0)))
         padding = "valid"
     return tf.raw_ops.Conv2DBackpropFilter(
         input=pictures,

@@ -1,16 +1,12 @@
 """A small network for near-infrared frames of a bright hand on black."""
 
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from gesture_models.architectures import blocks
+from gesture_models.architectures.backend import keras
 from gesture_models.architectures.contract import Network
+from gesture_models.features.spec import InputSpec
 from gesture_models.settings import Settings
-from gesture_models.vision.specs import InputSpec
-
-if TYPE_CHECKING:
-    import keras
 
 
 class Options(Settings):
@@ -21,8 +17,6 @@ class Options(Settings):
 
 
 def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Model":
-    import keras
-
     least_size = 1
     for _ in options.filters:
         least_size = least_size * options.pool + 2

@@ -4,15 +4,11 @@ Frame differences spare it from learning to ignore the room, and global pooling 
 gesture in every place, which is what lets it learn direction from a few hundred clips.
 """
 
-from typing import TYPE_CHECKING
-
 from gesture_models.architectures import blocks
+from gesture_models.architectures.backend import keras, layers
 from gesture_models.architectures.contract import Network
+from gesture_models.features.spec import InputSpec
 from gesture_models.settings import Settings
-from gesture_models.vision.specs import InputSpec
-
-if TYPE_CHECKING:
-    import keras
 
 
 class Options(Settings):
@@ -21,10 +17,6 @@ class Options(Settings):
 
 
 def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Model":
-    import keras
-
-    from gesture_models.architectures import layers
-
     blocks.require_at_least("motion_net", "frames", shape[0], 2)
     stack: list[keras.Layer] = [layers.FrameChanges(name="changes")]
     last = len(options.filters)

@@ -34,15 +34,11 @@ class Graph:
 
     def add_with_outputs(self, count: int, operator: str, *inputs: Any, **attributes: Any) -> list[str]:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        outputs = [self.new_name(operator) for _ in range(count)]
+        outputs = [self._new_name(operator) for _ in range(count)]
         self._nodes.append(helper.make_node(operator, names, outputs, outputs[0], **attributes))
         return outputs
 
-    def include(self, nodes: Sequence[onnx.NodeProto], constants: Sequence[onnx.TensorProto]) -> None:
-        self._nodes += nodes
-        self._constants += constants
-
-    def new_name(self, kind: str) -> str:
+    def _new_name(self, kind: str) -> str:
         name = f"{self.scope}/{kind}"
         self._name_counts[name] += 1
         return name if self._name_counts[name] == 1 else f"{name}_{self._name_counts[name]}"
@@ -55,7 +51,7 @@ class Graph:
         self._layers[name] = {"tensor": tensor, "planar_shape": planar_shape}
         return tensor
 
-    def finish(self, scores: str, classes: int, parameter_count: int | None = None) -> onnx.ModelProto:
+    def finish(self, scores: str, classes: int) -> onnx.ModelProto:
         graph = helper.make_graph(
             [*self._nodes, helper.make_node("Identity", [scores], [OUTPUT], OUTPUT)],
             self._name,
@@ -69,14 +65,11 @@ class Graph:
             ir_version=IR_VERSION,
             producer_name="gesture-models",
         )
-        metadata = {LAYERS_KEY: json.dumps(self._layers)}
-        if parameter_count is not None:
-            metadata["parameter_count"] = str(parameter_count)
-        helper.set_model_props(model, metadata)
+        helper.set_model_props(model, {LAYERS_KEY: json.dumps(self._layers)})
         return model
 
     def _constant(self, values: Any) -> str:
         array = np.asarray(values)
         array = array.astype(np.float32 if array.dtype.kind == "f" else np.int64, copy=False)
-        self._constants.append(numpy_helper.from_array(array, self.new_name("constant")))
+        self._constants.append(numpy_helper.from_array(array, self._new_name("constant")))
         return self._constants[-1].name

@@ -1,14 +1,10 @@
 """Two small dense layers on raw pixels: the baseline that a convolutional model should beat."""
 
-from typing import TYPE_CHECKING
-
 from gesture_models.architectures import blocks
+from gesture_models.architectures.backend import keras
 from gesture_models.architectures.contract import Network
+from gesture_models.features.spec import InputSpec
 from gesture_models.settings import Settings
-from gesture_models.vision.specs import InputSpec
-
-if TYPE_CHECKING:
-    import keras
 
 
 class Options(Settings):
@@ -17,8 +13,6 @@ class Options(Settings):
 
 
 def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Model":
-    import keras
-
     stack = [
         # With every input positive, the first steps push all weights one way and most units die.
         keras.layers.Rescaling(2, offset=-1, name="center"),

@@ -1,14 +1,10 @@
 """Two convolutions and a very wide dense layer, on frames that a filter has reduced to the hand."""
 
-from typing import TYPE_CHECKING
-
 from gesture_models.architectures import blocks
+from gesture_models.architectures.backend import keras, layers
 from gesture_models.architectures.contract import Network
+from gesture_models.features.spec import InputSpec
 from gesture_models.settings import Settings
-from gesture_models.vision.specs import InputSpec
-
-if TYPE_CHECKING:
-    import keras
 
 
 class Options(Settings):
@@ -18,10 +14,6 @@ class Options(Settings):
 
 
 def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Model":
-    import keras
-
-    from gesture_models.architectures import layers
-
     blocks.require_at_least("posture_cnn", "size", shape[0], 2 * len(options.filters) + 2)
     last = len(options.filters)
     stack = [

@@ -1,15 +1,11 @@
 """Convolutions over time on a hand's landmarks and the movement around it, for clips and for streams."""
 
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
+from gesture_models.architectures.backend import keras
 from gesture_models.architectures.contract import Network
+from gesture_models.features.spec import InputSpec
 from gesture_models.settings import Settings
-from gesture_models.vision.specs import InputSpec
-
-if TYPE_CHECKING:
-    import keras
 
 
 class Options(Settings):
@@ -18,23 +14,20 @@ class Options(Settings):
 
 
 def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Model":
-    import keras
-    from keras import layers
-
     inputs = keras.Input(shape)
-    steps = layers.Dense(options.filters, activation="relu")(inputs)
+    steps = keras.layers.Dense(options.filters, activation="relu")(inputs)
     # Together these see over a second: a stroke, and the pauses on both sides of it.
     for stride in (2, 2, 1):
-        steps = layers.Conv1D(options.filters, 5, strides=stride, padding="same")(steps)
-        steps = layers.ReLU()(layers.BatchNormalization(momentum=0.9)(steps))
+        steps = keras.layers.Conv1D(options.filters, 5, strides=stride, padding="same")(steps)
+        steps = keras.layers.ReLU()(keras.layers.BatchNormalization(momentum=0.9)(steps))
     # Pooling says what happened, and the recurrent layer in which order.
     readers = (
-        layers.GlobalMaxPooling1D(),
-        layers.GlobalAveragePooling1D(),
-        layers.GRU(options.filters, unroll=True),
+        keras.layers.GlobalMaxPooling1D(),
+        keras.layers.GlobalAveragePooling1D(),
+        keras.layers.GRU(options.filters, unroll=True),
     )
-    pooled = layers.Concatenate()([read(steps) for read in readers])
-    outputs = layers.Dense(classes, activation="softmax")(layers.Dropout(options.dropout)(pooled))
+    pooled = keras.layers.Concatenate()([read(steps) for read in readers])
+    outputs = keras.layers.Dense(classes, activation="softmax")(keras.layers.Dropout(options.dropout)(pooled))
     return keras.Model(inputs, outputs, name="track_net")
 
 

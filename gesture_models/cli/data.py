@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gesture_models.cli.options import mirrored_option
+from gesture_models.cli.options import FILE, OUTPUT, mirrored_option
 from gesture_models.console import duration, print_table, say
-from gesture_models.workspace import Workspace
+from gesture_models.files import write_atomically
+from gesture_models.paths import Workspace
 
 if TYPE_CHECKING:
-    from gesture_models.pipeline.add_source import Survey
+    from gesture_models.workspace.add_source import Survey
 
 
 @click.group()
@@ -55,9 +56,9 @@ def add(
     **settings: Any,
 ) -> None:
     """Look at the dataset in PATH, and add it to params.yaml as NAME, or change that entry."""
-    from gesture_models.pipeline.add_source import Request, survey_source
-    from gesture_models.pipeline.project import Project
     from gesture_models.sources.kinds import KINDS
+    from gesture_models.workspace.add_source import Request, survey_source
+    from gesture_models.workspace.project import Project
 
     if kind not in KINDS:
         raise click.BadParameter(f"{kind!r} is not one of {', '.join(KINDS)}", param_hint="--kind")
@@ -72,7 +73,7 @@ def add(
     )
     _show(name, survey)
     if not dry_run:
-        survey.save(project)
+        write_atomically(project.workspace.params, survey.params_text)
         say(f"Added sources.{name} to params.yaml.")
         say(f"Next: dvc repro, or for this task alone: dvc repro register@{survey.entry['task']}")
 
@@ -107,32 +108,33 @@ def cross_validate(model: str, folds: int | None, as_json: bool) -> None:
     """Train an entry of `models` once per held-out person. Nothing is registered."""
     import json
 
-    from gesture_models.pipeline.cross_validate import cross_validate as run
-    from gesture_models.pipeline.project import Project
+    from gesture_models.evaluation.cross_validation import cross_validate as run
+    from gesture_models.workspace.project import Project
 
-    results = run(Project.of(Workspace.find()), model, folds)
+    project = Project.of(Workspace.find())
+    project.require("models", model)
+    recipe = project.params.models[model]
+    by_fold, whole = run(model, recipe, project.task_data(recipe.task), folds)
     if as_json:
-        click.echo(json.dumps(results))
+        click.echo(json.dumps({"folds": by_fold, "all": whole}, default=vars))
         return
     rows = [
-        (name, f"{own['samples']:,}", f"{own['accuracy']:.1%}", f"{own['macro_f1']:.1%}")
-        for name, own in [*results["folds"].items(), ("all", results["all"])]
+        (name, f"{own.samples:,}", f"{own.accuracy:.1%}", f"{own.macro_f1:.1%}")
+        for name, own in [*by_fold.items(), ("all", whole)]
     ]
-    print_table(
-        model, ("Held out", "Samples", "Accuracy", "Macro-F1"), rows, f"Tested on: {results['all']['note']}."
-    )
+    print_table(model, ("Held out", "Samples", "Accuracy", "Macro-F1"), rows, f"Tested on: {whole.note}.")
 
 
 @click.command()
-@click.argument("video", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("video", type=FILE)
 @click.argument("label")
-@click.option("--to", "table", type=click.Path(dir_okay=False, path_type=Path), help="The table to write.")
+@click.option("--to", "table", type=OUTPUT, help="The table to write.")
 @click.option("--person", default="", help="Who is in the video.")
 @mirrored_option
 def harvest(video: Path, label: str, table: Path | None, person: str, mirrored: bool) -> None:
     """Save the landmarks of the frames of VIDEO where the finger rules see LABEL."""
-    from gesture_models.pipeline.harvest import harvest as run
-    from gesture_models.pipeline.project import Project
+    from gesture_models.recording.harvest import harvest as run
+    from gesture_models.workspace.project import Project
 
     table, kept, frames = run(Project.of(Workspace.find()), video, label, table, person, mirrored)
     click.echo(table)

@@ -9,8 +9,10 @@ import click
 
 from gesture_models.cli import data, models, predict, serve, watch, workspace
 from gesture_models.console import say
+from gesture_models.environment import quieten_libraries
 from gesture_models.errors import GestureError, TransientError
 from gesture_models.extras import missing_extras_explained
+from gesture_models.workspace.status import report
 
 _LONG_RUNNING = ("record", "schedule", "serve", "watch")
 
@@ -32,6 +34,7 @@ class _Commands(click.Group):
 
 def _failure(message: str, status: int) -> click.exceptions.Exit:
     say(f"Error: {message}")
+    report("error", message)
     return click.exceptions.Exit(status)
 
 
@@ -45,6 +48,7 @@ def main(context: click.Context) -> None:
 
     MODEL is a task (its champion), task@alias, task/3, a models:/ URI or a bundle folder.
     """
+    quieten_libraries()
     if context.invoked_subcommand not in _LONG_RUNNING:
         # Collecting garbage is a quarter of the time that TensorFlow or MLflow takes to load and unload.
         gc.set_threshold(50_000, 20, 100)

@@ -6,14 +6,16 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from gesture_models.cli.options import FOLDER, json_option
 from gesture_models.console import print_table, say
 from gesture_models.errors import GestureError
-from gesture_models.workspace import Workspace
+from gesture_models.paths import Workspace
 
 if TYPE_CHECKING:
     from gesture_models.registry.store import TaskStore
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 @contextmanager
 def _version(model: str) -> "Iterator[tuple[TaskStore, str]]":
     from gesture_models.registry.store import task_store
-    from gesture_models.runtime.lookup import Reference, not_found
+    from gesture_models.runtime.store.lookup import Reference, not_found
 
     reference = Reference.parse(model)
     with task_store(Workspace.nearest(), reference.task) as store:
@@ -35,12 +37,12 @@ def _version(model: str) -> "Iterator[tuple[TaskStore, str]]":
 @click.command()
 @click.argument("task", required=False)
 @click.option("--history", is_flag=True, help="Show every move of the champion instead.")
-@click.option("--json", "as_json", is_flag=True, help="A JSON object per line.")
+@json_option
 def models(task: str | None, history: bool, as_json: bool) -> None:
     """List the registry's versions, with their aliases and verdicts."""
     from gesture_models.registry.listing import version_rows
-    from gesture_models.runtime.embedded import MODEL_PREFIX
-    from gesture_models.runtime.lookup import Address
+    from gesture_models.runtime.store.embedded import MODEL_PREFIX
+    from gesture_models.runtime.store.lookup import Address
 
     workspace = Workspace.nearest()
     tasks = [one for one in Address.of(workspace).tasks() if task in (None, one)]
@@ -69,17 +71,11 @@ def _print_moves(title: str, rows: list[dict[str, Any]]) -> None:
 
 
 def _print_versions(title: str, rows: list[dict[str, Any]]) -> None:
-    cells = [
-        (
-            row["version"],
-            ", ".join(row["aliases"]),
-            row["model"],
-            f"{row['test_macro_f1']:.1%}",
-            row["tested_on"],
-            row["verdict"],
-        )
-        for row in rows
-    ]
+    said = itemgetter("tested_on", "verdict")
+    cells = (
+        (one["version"], ", ".join(one["aliases"]), one["model"], f"{one['test_macro_f1']:.1%}", *said(one))
+        for one in rows
+    )
     print_table(title, ("Version", "Alias", "Model", "Test F1", "Tested on", "Last verdict"), cells)
 
 
@@ -118,10 +114,7 @@ def _crowned(store: "TaskStore", version: str) -> str:
 @click.command()
 @click.argument("model")
 @click.option(
-    "--save",
-    metavar="DIR",
-    type=click.Path(path_type=Path),
-    help="Also write its params.yaml, dvc.lock and sample list.",
+    "--save", metavar="DIR", type=FOLDER, help="Also write its params.yaml, dvc.lock and sample list."
 )
 def provenance(model: str, save: Path | None) -> None:
     """Print the commit, params and data that made MODEL, and its verdicts, as JSON."""
@@ -139,7 +132,7 @@ def provenance(model: str, save: Path | None) -> None:
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def rebuild(model: str, folder: Path) -> None:
     """Make DIR a workspace that trains MODEL again, with the same params, gates, samples and sides."""
-    from gesture_models.pipeline.rebuilding import rebuild as rebuilding
+    from gesture_models.workspace.rebuilding import rebuild as rebuilding
 
     _unused(folder)
     with tempfile.TemporaryDirectory() as scratch:
@@ -158,20 +151,20 @@ def rebuild(model: str, folder: Path) -> None:
 def export(model: str, folder: Path, litert: bool) -> None:
     """Write MODEL to DIR as a bundle that needs no registry."""
     from gesture_models.runtime.bundle import Bundle
-    from gesture_models.runtime.lookup import locate
+    from gesture_models.runtime.store.lookup import locate
 
     bundle, converted = Bundle.open(locate(model)[0]), None
     _unused(folder)
     if litert:
+        from gesture_models.export.litert import to_litert
         from gesture_models.registry.warm_start import stored_network
-        from gesture_models.training.litert import to_litert
 
         with _version(model) as (store, version):
             bundle, network = store.bundle(version), stored_network(store, version)
         if network is None:
             raise GestureError(f"{bundle.spec.architecture} is not a Keras network, so it has no LiteRT form")
         recipe, stored = network
-        converted = to_litert(recipe, stored.weights, bundle)
+        converted = to_litert(recipe.typed_options, stored.weights, bundle)
     bundle.copy_to(folder)
     if converted:
         (folder / "model.tflite").write_bytes(converted)
@@ -185,7 +178,7 @@ def export(model: str, folder: Path, litert: bool) -> None:
 def prune(days: float) -> None:
     """Delete old runs and their versions. Aliased versions and the latest results stay."""
     from gesture_models.pipeline.housekeeping import prune_registry
-    from gesture_models.pipeline.project import Project
+    from gesture_models.workspace.project import Project
 
     for task, (runs, versions) in prune_registry(Project.of(Workspace.find()), days).items():
         click.echo(f"{task}: deleted {runs} runs and {versions} versions")

@@ -1,10 +1,13 @@
 """Options that several commands take."""
 
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
-mirrored_option: Callable[[Any], Any] = click.option(
-    "--mirrored", is_flag=True, help="The camera showed a mirror image."
-)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, path_type=Path)
+
+mirrored_option: Any = click.option("--mirrored", is_flag=True, help="The camera showed a mirror image.")
+json_option: Any = click.option("--json", "as_json", is_flag=True, help="A JSON object per line.")

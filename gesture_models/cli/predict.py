@@ -6,25 +6,20 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gesture_models.cli.options import mirrored_option
+from gesture_models.cli.options import FOLDER, OUTPUT, json_option, mirrored_option
 from gesture_models.console import print_table, printable, say
 from gesture_models.errors import GestureError
 
 if TYPE_CHECKING:
+    from gesture_models.hands.footage import Footage
     from gesture_models.runtime.prediction import Prediction
-    from gesture_models.vision.scene import Scene
 
 
 @click.command()
 @click.argument("model")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option("--json", "as_json", is_flag=True, help="A JSON object per line.")
-@click.option(
-    "--draw",
-    metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Save pictures with landmarks and label.",
-)
+@json_option
+@click.option("--draw", metavar="DIR", type=FOLDER, help="Save pictures with landmarks and label.")
 @click.option(
     "--fps",
     type=click.FloatRange(0, 1000, min_open=True),
@@ -47,12 +42,12 @@ def predict(
 
     def answer(file: str) -> "Prediction | GestureError":
         try:
-            scene = loaded.scene(file, fps=fps, mirrored=mirrored)
-            prediction = loaded.predict_scene(scene)
+            footage = loaded.footage(file, fps=fps, mirrored=mirrored)
+            prediction = loaded.predict_footage(footage)
         except GestureError as error:
             return error
         if draw:
-            _draw(prediction, scene, drawings[file])
+            _draw(prediction, footage, drawings[file])
         return prediction
 
     failed = False
@@ -86,20 +81,18 @@ def _drawing_paths(files: tuple[str, ...], folder: Path) -> dict[str, Path]:
     return paths
 
 
-def _draw(prediction: "Prediction", scene: "Scene", path: Path) -> None:
+def _draw(prediction: "Prediction", footage: "Footage", path: Path) -> None:
     from gesture_models.vision.drawing import save_picture
 
-    picture = scene.media.middle[:, ::-1] if scene.mirrored else scene.media.middle
-    save_picture(path, prediction.draw(picture, picture.shape[1] / scene.media.original_size[0]))
+    picture = footage.media.middle[:, ::-1] if footage.mirrored else footage.media.middle
+    save_picture(path, prediction.draw(picture, picture.shape[1] / footage.media.original_size[0]))
 
 
 @click.command("feature-maps")
 @click.argument("model")
 @click.argument("file", type=click.Path(exists=True))
 @click.option("--layer", help="Without it, the layers are listed.")
-@click.option(
-    "--out", type=click.Path(dir_okay=False, path_type=Path), default="feature-maps.png", show_default=True
-)
+@click.option("--out", type=OUTPUT, default="feature-maps.png", show_default=True)
 @mirrored_option
 def feature_maps(model: str, file: str, layer: str | None, out: Path, mirrored: bool) -> None:
     """Draw what a layer of MODEL sees in FILE."""
@@ -113,10 +106,10 @@ def feature_maps(model: str, file: str, layer: str | None, out: Path, mirrored: 
     if layer is None:
         click.echo("\n".join(layer_names(model_file)))
         return
-    inputs = loaded.classifier.inputs(loaded.scene(file, mirrored=mirrored))
+    inputs = loaded.classifier.inputs(loaded.footage(file, mirrored=mirrored))
     if inputs is None:
         raise GestureError(f"{file}: no hand was found, and this model reads one")
-    save_picture(out, draw_feature_maps(model_file, layer, inputs[0]))
+    save_picture(out, draw_feature_maps(model_file, layer, loaded.classifier.for_graph(inputs)[0]))
     click.echo(out)
 
 
@@ -126,14 +119,14 @@ def feature_maps(model: str, file: str, layer: str | None, out: Path, mirrored: 
 @mirrored_option
 def explain(model: str, file: str, mirrored: bool) -> None:
     """Show each finger's curl and direction in FILE, as finger_rules reads them, beside MODEL's scores."""
+    from gesture_models.hands.fingers import read_fingers
     from gesture_models.runtime.recognizer import Recognizer
-    from gesture_models.vision.fingers import read_fingers
 
     loaded = Recognizer.load(model).model
     spec = loaded.bundle.spec
     if spec.input.reads_clips or not spec.input.needs_hands:
         raise GestureError(f"{model} does not read one hand at a time. Try `gestures feature-maps`.")
-    answers = loaded.answers(loaded.scene(file, mirrored=mirrored))
+    answers = loaded.answers(loaded.footage(file, mirrored=mirrored))
     if not answers:
         click.echo("none: no hand was found")
     for answer in answers:

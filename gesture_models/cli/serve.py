@@ -9,24 +9,23 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gesture_models.cli.options import mirrored_option
+from gesture_models.cli.options import FILE, mirrored_option
 from gesture_models.console import printable, say
 from gesture_models.errors import GestureError
-from gesture_models.pipeline.stages import STAGES, STARTED
-from gesture_models.workspace import Workspace
+from gesture_models.paths import Workspace
+from gesture_models.pipeline.stages import STAGES
 
 if TYPE_CHECKING:
     import socket
 
     from gesture_models.serve.studio import Studio
+    from gesture_models.vision.decoding import Media
     from gesture_models.vision.feeds import Feed
-    from gesture_models.vision.media import Media
 
 SECONDS_TO_FINISH = 30
 CLIP_SECONDS = 2.5
 MOST_MISSES_IN_A_ROW = 50
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _COUNT = click.IntRange(1)
 
 
@@ -44,8 +43,8 @@ _COUNT = click.IntRange(1)
     envvar="GESTURES_ADMIN_TOKEN",
     help="Also allows recording, reports and retraining. Prefer GESTURES_ADMIN_TOKEN.",
 )
-@click.option("--certificate", type=_FILE, help="Serve HTTPS, which a camera on another machine needs.")
-@click.option("--key", type=_FILE, help="The certificate's private key, if that is a separate file.")
+@click.option("--certificate", type=FILE, help="Serve HTTPS, which a camera on another machine needs.")
+@click.option("--key", type=FILE, help="The certificate's private key, if that is a separate file.")
 @click.option("--serve-only", is_flag=True, help="Offer no recording, reports or retraining.")
 @click.option("--max-upload-mb", type=_COUNT, default=64, help="A larger upload gets a 413.")
 @click.option("--max-uploads", type=_COUNT, default=64, help="At one time. Further ones get a 503.")
@@ -71,7 +70,7 @@ def serve(
     from gesture_models.serve.access import Access
     from gesture_models.serve.app import create_app
     from gesture_models.serve.catalogue import Catalogue
-    from gesture_models.serve.limits import FRAME_BYTES, Limits
+    from gesture_models.serve.limits import FRAME_BYTES, ServiceLimits
 
     if key and not certificate:
         raise click.UsageError("--key needs --certificate")
@@ -80,7 +79,7 @@ def serve(
     log = logging.getLogger("gesture_models")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
-    catalogue, limits = Catalogue(models), Limits(max_upload_mb, max_uploads, max_streams)
+    catalogue, limits = Catalogue(models), ServiceLimits(max_upload_mb, max_uploads, max_streams)
     config = uvicorn.Config(
         create_app(catalogue, access, limits, _studio() if access.has_admins and not serve_only else None),
         log_level="warning",
@@ -122,13 +121,13 @@ def _listen(host: str, port: int) -> "socket.socket":
 def _studio() -> "Studio | None":
     if not ((workspace := Workspace.nearest()) and all(map(find_spec, ("dvc", "prefect")))):
         return None
-    from gesture_models.pipeline.recorder import Recorder
-    from gesture_models.serve.retraining import Flow, Retraining
+    from gesture_models.recording.recorder import Recorder
+    from gesture_models.serve.retraining import Retraining
     from gesture_models.serve.studio import Studio
 
     # -P keeps the workspace's own files from standing in for modules.
     command = (sys.executable, "-P", "-m", "gesture_models", "retrain")
-    return Studio(Recorder(workspace), Retraining(Flow(workspace.root, command, list(STAGES), STARTED)))
+    return Studio(Recorder(workspace), Retraining(workspace.root, command, list(STAGES)))
 
 
 @click.command(hidden=True)
@@ -146,7 +145,7 @@ def retrain(models: tuple[str, ...]) -> None:
 @click.argument("label")
 @click.option("--person", required=True, help="Who performs it.")
 @click.option("--task", default="pose", help="It decides between stills and clips.")
-@click.option("--video", type=_FILE, help="Read this file instead of a camera.")
+@click.option("--video", type=FILE, help="Read this file instead of a camera.")
 @click.option("--camera", type=click.IntRange(0), help="The camera's number.  [default: 0]")
 @click.option("--count", type=_COUNT, help="How many to keep.  [default: 20, or the whole video]")
 @click.option("--every", type=click.FloatRange(0, 3600), default=0.3, help="Seconds between stills.")
@@ -170,12 +169,12 @@ def record(
     mirrored: bool,
 ) -> None:
     """Record stills or clips of LABEL, which may be new. Prints each file that it keeps."""
-    from gesture_models.pipeline import takes
-    from gesture_models.pipeline.recorder import Recorder
-    from gesture_models.pipeline.recording_advice import ENOUGH_SAMPLES
-    from gesture_models.sources.recorded import NoHandError, checked_text
+    from gesture_models.recording import takes
+    from gesture_models.recording.advice import ENOUGH_SAMPLES
+    from gesture_models.recording.layout import NoHandError, checked_text
+    from gesture_models.recording.recorder import Recorder
+    from gesture_models.vision.decoding import read_media
     from gesture_models.vision.feeds import camera_feed, video_feed
-    from gesture_models.vision.media import read_media
 
     if video and camera is not None:
         raise click.UsageError("Give --video or --camera, not both")
@@ -218,7 +217,7 @@ def record(
 
 
 def _counted_down(feed: "Feed", countdown: int) -> "Feed":
-    from gesture_models.pipeline import takes
+    from gesture_models.recording import takes
 
     for left in range(countdown, 0, -1):
         say(f"{left}...")
@@ -228,7 +227,7 @@ def _counted_down(feed: "Feed", countdown: int) -> "Feed":
 
 
 def _clips_on_cue(feed: "Feed", seconds: float, countdown: int) -> "Iterator[Media]":
-    from gesture_models.pipeline import takes
+    from gesture_models.recording import takes
 
     while clip := next(takes.clips(_counted_down(feed, countdown), seconds), None):
         yield clip

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gesture_models.cli.options import mirrored_option
+from gesture_models.cli.options import json_option, mirrored_option
 from gesture_models.console import printable, say
 from gesture_models.errors import GestureError
 
 if TYPE_CHECKING:
-    from gesture_models.runtime.keys import Keyboard
+    from gesture_models.runtime.events.keys import Keyboard
+    from gesture_models.runtime.events.stream import Event, Update
     from gesture_models.runtime.recognizer import Recognizer
-    from gesture_models.runtime.stream import Event, Update
 
 
 @click.command()
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.option("--video", metavar="FILE", help="Read a video, as fast as possible.")
 @click.option("--camera", metavar="N", type=click.IntRange(0, 999), help="Read a camera.  [default: 0]")
 @mirrored_option
-@click.option("--json", "as_json", is_flag=True, help="A JSON object per line.")
+@json_option
 @click.option("--scores", is_flag=True, help="A line for every frame, with each model's scores.")
 @click.option("--keys", is_flag=True, help="Press the keys that commands such as key:space name.")
 def watch(
@@ -66,7 +66,7 @@ def watch(
 
 def _keyboard_for(recognizers: "list[Recognizer]") -> "Keyboard":
     """Checks every key now, rather than at its gesture."""
-    from gesture_models.runtime.keys import Keyboard
+    from gesture_models.runtime.events.keys import Keyboard
 
     keyboard = Keyboard()
     commands = [command for one in recognizers for command in one.model.bundle.spec.commands.values()]

@@ -6,17 +6,18 @@ from pathlib import Path
 
 import click
 
+from gesture_models.cli.options import FOLDER
 from gesture_models.console import say
 from gesture_models.extras import install_command
+from gesture_models.paths import Workspace
 from gesture_models.pipeline.stages import STAGES
-from gesture_models.workspace import Workspace
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=FOLDER)
 def init(folder: Path) -> None:
     """Lay out a workspace in DIR."""
-    from gesture_models.pipeline.scaffold import init_workspace
+    from gesture_models.workspace.scaffold import init_workspace
 
     init_workspace(folder)
     say(f"Made a workspace in {folder}. Run `dvc repro` there, or bring data with `gestures sources add`.")
@@ -29,7 +30,7 @@ def init(folder: Path) -> None:
 @click.argument("entry", required=False)
 def stage(name: str, entry: str | None) -> None:
     """Run one stage of dvc.yaml."""
-    from gesture_models.pipeline.project import Project
+    from gesture_models.workspace.project import Project
 
     project = Project.of(Workspace.of_stage())
     if block := STAGES[name]:
@@ -43,8 +44,8 @@ def stage(name: str, entry: str | None) -> None:
 @click.argument("count", type=click.IntRange(1))
 def shard(source: str, index: int, count: int) -> None:
     """Fill the cache with one of COUNT parts of a source."""
-    from gesture_models.pipeline.project import Project
     from gesture_models.pipeline.stages.ingest import read
+    from gesture_models.workspace.project import Project
 
     say(f"{source}: {read(Project.of(Workspace.find()), source, (index, count)).decoded:,} decoded")
 

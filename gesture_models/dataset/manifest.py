@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from gesture_models.dataset.columns import COLUMNS
 from gesture_models.errors import GestureError
+from gesture_models.features.spec import InputSpec
 from gesture_models.files import value_digest, write_atomically
 from gesture_models.labels import NONE
-from gesture_models.vision.specs import InputSpec
 
 SUPPLIED = "supplied negatives"
 """The source of the skeletons that the split adds as `none`. No source of params.yaml can have this name."""
@@ -27,7 +28,10 @@ def read_manifest(path: Path) -> pd.DataFrame:
 
 
 def write_manifest(path: Path, rows: pd.DataFrame) -> None:
+    """A column that is not declared is a KeyError."""
     content = io.BytesIO()
+    types = {name: type(COLUMNS[name]) for name in rows.columns}
+    rows = rows.astype({name: kind for name, kind in types.items() if kind in (str, bool, int, float)})
     rows.to_parquet(content, index=False, compression="zstd")
     write_atomically(path, content.getvalue())
 

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveInt, StringConstraints, field_validator, model_validator
 
+from gesture_models.features.augment.settings import Augmentation
 from gesture_models.labels import NONE, plain
-from gesture_models.settings import Settings
+from gesture_models.settings import Fraction, Settings, one_of
 from gesture_models.sources.kinds import KINDS
 from gesture_models.sources.patterns import compile_pattern
 from gesture_models.sources.sample import Side
-from gesture_models.vision.specs import Fraction
 
 Label = Annotated[str, StringConstraints(min_length=1, max_length=100)]
 
@@ -31,7 +31,7 @@ class Checks(Settings):
 
 
 class Source(Settings):
-    kind: str
+    kind: Annotated[str, one_of(KINDS, "kind")]
     path: str
     task: str
     labels: dict[str, Label | None] = {}
@@ -57,13 +57,6 @@ class Source(Settings):
     def _migrated(cls, given: Any) -> Any:
         """Stored params may hold `supplement`, which asked for what every source now gets."""
         return {key: given[key] for key in given if key != "supplement"} if isinstance(given, dict) else given
-
-    @field_validator("kind")
-    @classmethod
-    def _known_kind(cls, kind: str) -> str:
-        if kind not in KINDS:
-            raise ValueError(f"unknown kind {kind!r}; the kinds are {', '.join(KINDS)}")
-        return kind
 
     @field_validator("pattern")
     @classmethod
@@ -102,20 +95,6 @@ class Split(Settings):
     min_held_out_per_label: int = Field(0, ge=0)
     folds: Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10] = 3
     """How many further models are trained to judge the labels that have few real test samples."""
-
-
-class Augmentation(Settings):
-    """Each strength is a limit, and 0 turns that change off."""
-
-    mirror: bool = True
-    rotate: float = Field(15, ge=0, le=180)
-    crop: float = Field(0.1, ge=0, le=0.5)
-    zoom: float = Field(0.1, ge=0, le=0.5)
-    distort: float = Field(0.1, ge=0, le=0.5)
-    light: float = Field(0.25, ge=0, le=0.9)
-    rehearse: Fraction = 0.7
-    """How often `track_net` gets a fresh skeleton act in place of a rendered clip."""
-    seed: int = Field(0, ge=0)
 
 
 class Task(Settings):

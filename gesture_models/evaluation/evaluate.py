@@ -6,20 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from gesture_models.dataset.cache import Cache
-from gesture_models.dataset.manifest import (
-    SUPPLIED,
-    fingerprint,
-    read_manifest,
-    readable_by,
-    usable,
-    write_manifest,
-)
-from gesture_models.dataset.sheets import save_samples
+from gesture_models.dataset import manifest
+from gesture_models.dataset.contact_sheets import save_samples
+from gesture_models.dataset.loading.cache import Cache
 from gesture_models.errors import GestureError
+from gesture_models.evaluation import records
 from gesture_models.evaluation.evidence import evidence
 from gesture_models.evaluation.metrics import summarise
-from gesture_models.evaluation.outputs import ANSWERS_FILE, CARD_FILE, METRICS_FILE, PROBES_FOLDER
 from gesture_models.evaluation.plots import plot_confusion, plot_curves
 from gesture_models.evaluation.probes import record_probes
 from gesture_models.evaluation.scoring import latencies, score, timing_files
@@ -31,59 +24,51 @@ from gesture_models.runtime.model import Model
 from gesture_models.training.outputs import BUNDLE_FOLDER, FOLDS_FILE, HISTORY_FILE
 
 MISTAKES_SHOWN = 18
-_READS = {
-    "picture": "pictures",
-    "clip": "clips",
-    "landmarks": "the landmarks of each hand",
-    "fusion": "the landmarks and appearance of each hand",
-    "fingers": "each finger's curl and direction",
-    "trail": "a hand's landmarks through a clip, and where the picture changes near it",
-}
 
 
 def evaluate(
     trained: Path,
     rows: pd.DataFrame,
     cache: Cache,
-    roots: Mapping[str, Path],
     source_notes: Mapping[str, Mapping[str, Any]],
     folder: Path,
-) -> tuple[dict[str, Any], pd.DataFrame]:
+) -> tuple[records.Metrics, pd.DataFrame]:
     """Returns the metrics and the answers on the test side."""
     bundle = Bundle.open(trained / BUNDLE_FOLDER)
     model, spec = Model(bundle), bundle.spec
-    answers = score(model, usable(rows[rows["side"].isin(("val", "test"))]), cache, roots)
-    timed = timing_files(rows.loc[evidence(answers[answers["side"] == "test"]).index], roots)
+    answers = score(model, manifest.usable(rows[rows["side"].isin(("val", "test"))]), cache)
+    timed = timing_files(rows.loc[evidence(answers[answers["side"] == "test"]).index], cache.roots)
     if (trained / FOLDS_FILE).exists():
-        answers = pd.concat([answers, read_manifest(trained / FOLDS_FILE)], ignore_index=True)
+        answers = pd.concat([answers, manifest.read_manifest(trained / FOLDS_FILE)], ignore_index=True)
     val, test = (evidence(answers[answers["side"] == side]) for side in ("val", "test"))
     if val.empty or test.empty:
-        raise GestureError(f"the held-out data has nothing for a model that reads {_READS[spec.input.reads]}")
-    probes = record_probes(model, folder / PROBES_FOLDER)
+        raise GestureError(f"the held-out data has nothing for a model that reads {spec.input.kind.in_words}")
+    probes = record_probes(model, folder / records.PROBES_FOLDER)
     timed = timed or [(probe, 0.0) for probe in probes]
-    learned_from = readable_by(usable(rows[rows["side"] != "test"]), spec.input).groupby("source")
-    source_notes = {**source_notes, SUPPLIED: {"licence": "Apache-2.0", "credit": ""}}
+    learned_from = manifest.readable_by(manifest.usable(rows[rows["side"] != "test"]), spec.input).groupby(
+        "source"
+    )
+    credits = {name: (note["licence"], note["credit"]) for name, note in source_notes.items()}
+    credits[manifest.SUPPLIED] = "Apache-2.0", ""
     sources = {
-        str(name): {"samples": len(members), "synthetic": bool(members["synthetic"].any())}
-        | {key: source_notes[str(name)][key] for key in ("licence", "credit")}
+        str(name): records.TrainingSource(len(members), bool(members["synthetic"].any()), *credits[str(name)])
         for name, members in learned_from
     }
     tested = set(test["label"][~test["synthetic"]])
-    learned = readable_by(usable(rows[rows["side"] == "train"]), spec.input)
+    learned = manifest.readable_by(manifest.usable(rows[rows["side"] == "train"]), spec.input)
     rendered_only = learned.groupby("label")["synthetic"].all().drop(NONE, errors="ignore")
-    metrics = {
-        "data_fingerprint": fingerprint(rows),
-        "behaviour": bundle.behaviour,
-        "val": summarise(val),
-        "test": summarise(test),
-        "labels": spec.labels,
-        "renders_only": [label for label in spec.labels if label in set(test["label"]) - tested],
-        # Landmarks carry over from renders to real hands. Pixels do not.
-        "leans_on_renders": spec.input.reads_pixels and bool(rendered_only.any()),
-        "latency_ms": latencies([model], timed)[0],
-        "size_mb": round(bundle.megabytes, 2),
-        "sources": sources,
-    }
+    metrics = records.Metrics(
+        manifest.fingerprint(rows),
+        bundle.behaviour,
+        summarise(val),
+        summarise(test),
+        leans_on_renders=spec.input.reads_pixels and bool(rendered_only.any()),
+        latency_ms=latencies([model], timed)[0],
+        size_mb=round(bundle.megabytes, 2),
+        sources=sources,
+        labels=spec.labels,
+        renders_only=[label for label in spec.labels if label in set(test["label"]) - tested],
+    )
 
     plot_curves(read_json(trained / HISTORY_FILE), test, folder / "curves.png")
     plot_confusion(test, spec.labels, folder / "confusion.png", normalised=False)
@@ -98,9 +83,10 @@ def evaluate(
     )
     if len(worst):
         captions = [f"{row.label} > {row.predicted}" for row in worst.itertuples()]
-        save_samples(folder / "mistakes.jpg", worst[["source", "path"]].merge(rows), captions, roots)
-    card = {"reads": _READS[spec.input.reads], "sources": sources, "has_mistakes": len(worst) > 0}
-    write_page(folder / CARD_FILE, "model_card.md", spec=spec, metrics=metrics, **card)
-    write_manifest(folder / ANSWERS_FILE, answers)
-    write_json(folder / METRICS_FILE, metrics)
+        save_samples(folder / "mistakes.jpg", worst[["source", "path"]].merge(rows), captions, cache.roots)
+    write_page(
+        folder / records.CARD_FILE, "model_card.md", spec=spec, metrics=metrics, has_mistakes=len(worst) > 0
+    )
+    manifest.write_manifest(folder / records.ANSWERS_FILE, answers)
+    write_json(folder / records.METRICS_FILE, metrics)
     return metrics, test

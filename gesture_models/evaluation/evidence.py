@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from gesture_models.dataset.grouping import split_note
 from gesture_models.dataset.manifest import ENOUGH_REAL, SUPPLIED
+from gesture_models.evaluation.records import Counts
 from gesture_models.labels import NONE
 
 
@@ -16,17 +16,6 @@ def evidence(answers: pd.DataFrame) -> pd.DataFrame:
     return answers[real | ~has_enough | (answers["source"] == SUPPLIED)]
 
 
-def counts(answers: pd.DataFrame) -> dict[str, int]:
-    rendered = int(answers["synthetic"].sum())
-    return {"real": len(answers) - rendered, "rendered": rendered, "by_folds": int(answers["by_folds"].sum())}
-
-
-def counts_in_words(answers: pd.DataFrame) -> str:
-    count = counts(answers)
-    folded = f", {count['by_folds']:,} of them by folds," if count["by_folds"] else ""
-    return f"{count['real']:,} real samples{folded} and {count['rendered']:,} rendered"
-
-
-def evidence_note(answers: pd.DataFrame) -> str:
-    """What must be said beside a score on these answers."""
-    return f"{counts_in_words(answers)} ({split_note(answers)})"
+def counts(answers: pd.DataFrame) -> Counts:
+    rendered, by_folds = (int(answers[column].sum()) for column in ("synthetic", "by_folds"))
+    return Counts(samples=len(answers), real=len(answers) - rendered, rendered=rendered, by_folds=by_folds)

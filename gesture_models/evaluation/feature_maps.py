@@ -14,7 +14,7 @@ from google.protobuf.message import DecodeError
 from gesture_models.architectures.onnx_graph import INPUT, LAYERS_KEY
 from gesture_models.errors import GestureError
 
-SHEET_SIDE = 1200
+SHEET_PIXELS = 1200
 LARGEST_TILE = 256
 SMALLEST_TILE = 24
 GUTTER = 2
@@ -63,8 +63,8 @@ def draw_feature_maps(model_file: Path, layer: str, inputs: np.ndarray) -> np.nd
         cells = _colored(values.reshape(-1))
         columns = _columns(len(cells))
         spare = np.full((-len(cells) % columns, 3), BACKGROUND, np.uint8)
-        return _enlarged(np.vstack([cells, spare]).reshape(-1, columns, 3), SHEET_SIDE // 2)
-    return _enlarged(_colored(values), SHEET_SIDE)
+        return _enlarged(np.vstack([cells, spare]).reshape(-1, columns, 3), SHEET_PIXELS // 2)
+    return _enlarged(_colored(values), SHEET_PIXELS)
 
 
 def _load(model_file: Path) -> onnx.ModelProto:
@@ -75,11 +75,7 @@ def _load(model_file: Path) -> onnx.ModelProto:
 
 
 def _layers(model: onnx.ModelProto) -> dict[str, dict[str, Any]]:
-    """A graph that does not list its layers offers every node."""
-    for entry in model.metadata_props:
-        if entry.key == LAYERS_KEY:
-            return dict(json.loads(entry.value))
-    return {node.output[0]: {"tensor": node.output[0], "planar_shape": None} for node in model.graph.node}
+    return dict(json.loads(next(entry.value for entry in model.metadata_props if entry.key == LAYERS_KEY)))
 
 
 def _columns(count: int) -> int:
@@ -92,15 +88,15 @@ def _colored(values: np.ndarray) -> np.ndarray:
     return colors[..., ::-1].reshape(*values.shape, 3)
 
 
-def _enlarged(picture: np.ndarray, side: int) -> np.ndarray:
+def _enlarged(picture: np.ndarray, edge: int) -> np.ndarray:
     """By a whole factor, so that every value stays one sharp square."""
-    factor = max(side // max(picture.shape[:2]), 1)
+    factor = max(edge // max(picture.shape[:2]), 1)
     return picture.repeat(factor, axis=0).repeat(factor, axis=1)
 
 
 def _sheet(tiles: list[np.ndarray], columns: int) -> np.ndarray:
-    side = min(max(SHEET_SIDE // columns, SMALLEST_TILE), LARGEST_TILE)
-    tiles = [_enlarged(tile, side) for tile in tiles]
+    edge = min(max(SHEET_PIXELS // columns, SMALLEST_TILE), LARGEST_TILE)
+    tiles = [_enlarged(tile, edge) for tile in tiles]
     height, width = (length + GUTTER for length in tiles[0].shape[:2])
     rows = math.ceil(len(tiles) / columns)
     sheet = np.full((rows * height + GUTTER, columns * width + GUTTER, 3), BACKGROUND, np.uint8)

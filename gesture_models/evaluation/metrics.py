@@ -1,19 +1,19 @@
 """Figures from a table of labels and answers."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from gesture_models.dataset.manifest import SUPPLIED
-from gesture_models.evaluation.evidence import counts, evidence_note
+from gesture_models.dataset.splits.grouping import split_note
+from gesture_models.evaluation.evidence import counts
+from gesture_models.evaluation.records import Scores, Share
 from gesture_models.labels import NONE
 
 RESAMPLES = 500
 CALIBRATION_BINS = 10
 
 
-def summarise(answers: pd.DataFrame) -> dict[str, Any]:
+def summarise(answers: pd.DataFrame) -> Scores:
     right = answers["label"] == answers["predicted"]
     idle = answers["label"] == NONE
     # The worse of the two, or many easy skeletons would hide what the user's own `none` shows.
@@ -31,25 +31,21 @@ def summarise(answers: pd.DataFrame) -> dict[str, Any]:
     intervals = (
         np.quantile(resampled, [0.025, 0.975], axis=0).T.round(4).tolist() if len(tallies) > 1 else [None] * 2
     )
-    return {
-        "samples": len(answers),
-        **counts(answers),
-        "groups": len(tallies),
-        "synthetic": bool(answers["synthetic"].any()),
-        "note": evidence_note(answers),
-        "accuracy": round(accuracy, 4),
-        "accuracy_interval": intervals[0],
-        "macro_f1": round(f1, 4),
-        "macro_f1_interval": intervals[1],
-        "false_fires": round(float(fired), 4) if idle.any() else None,
-        "calibration_error": round(calibration_error(answers), 4),
-        "by_label": {
-            label: own | counts(answers[answers["label"] == label])
-            for label, own in _accuracy_by(right, answers["label"]).items()
-        },
-        "by_source": _accuracy_by(right, answers["source"]),
-        "by_hand": _accuracy_by(right, answers["hand"].replace("", None)),
-    }
+    return Scores(
+        **vars(counts(answers)),
+        groups=len(tallies),
+        synthetic=bool(answers["synthetic"].any()),
+        note=f"{counts(answers).in_words} ({split_note(answers)})",
+        accuracy=round(accuracy, 4),
+        accuracy_interval=intervals[0],
+        macro_f1=round(f1, 4),
+        macro_f1_interval=intervals[1],
+        false_fires=round(float(fired), 4) if idle.any() else None,
+        calibration_error=round(calibration_error(answers), 4),
+        by_label=_shares_by(answers, "label"),
+        by_source=_shares_by(answers, "source"),
+        by_hand=_shares_by(answers[answers["hand"] != ""], "hand"),
+    )
 
 
 def macro_f1(answers: pd.DataFrame) -> float:
@@ -89,8 +85,8 @@ def _scores(tally: np.ndarray) -> tuple[float, float]:
     return float(hits.sum() / true.sum()), float((2 * hits[present] / (true + predicted)[present]).mean())
 
 
-def _accuracy_by(right: pd.Series, keys: pd.Series) -> dict[str, dict[str, float]]:
+def _shares_by(answers: pd.DataFrame, column: str) -> dict[str, Share]:
     return {
-        str(key): {"samples": len(members), "accuracy": round(float(members.mean()), 4)}
-        for key, members in right.groupby(keys)
+        str(key): Share(round(float((own["label"] == own["predicted"]).mean()), 4), **vars(counts(own)))
+        for key, own in answers.groupby(column)
     }

@@ -12,7 +12,7 @@ from PIL import Image
 from gesture_models.files import write_json
 from gesture_models.runtime.model import Model
 from gesture_models.runtime.replay import ANSWERS_FILE, INPUTS_FILE
-from gesture_models.synthetic.poses import render_pose
+from gesture_models.synthetic.render.poses import render_pose
 from gesture_models.vision import depth
 from gesture_models.vision.filenames import depth_files
 
@@ -22,30 +22,23 @@ POSES = ("open_palm", "peace")
 def record_probes(model: Model, folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     spec = model.bundle.spec.input
-    files = []
+    files, answers = [], {}
+    inputs: dict[str, Any] = {}
     for pose in POSES:
         picture = render_pose(pose, seed=1)
         file = folder / f"{pose}-color.{'gif' if spec.reads_clips else 'png'}"
-        steps = range(-12, 13, 6) if spec.reads_clips else [0]
-        first, *rest = (Image.fromarray(np.roll(picture, step, axis=1)) for step in steps)
+        first, *rest = map(Image.fromarray, model.classifier.model_input.probe(picture))
         first.save(file, save_all=bool(rest), append_images=rest, duration=100)
         if spec.reads_depth:
             gray = np.asarray(first.convert("L").resize((depth.WIDTH, depth.HEIGHT)))
             for name in depth_files(file.name) or ():
                 (gray.astype("<u2") + 400).tofile(folder / name)
         files.append(file)
-    _record_answers(model, files, folder)
-    return files
-
-
-def _record_answers(model: Model, files: list[Path], folder: Path) -> None:
-    answers = {}
-    inputs: dict[str, Any] = {}
-    for file in files:
-        scene = model.scene(file)
-        answers[file.name] = model.predict_scene(scene).scores
+        footage = model.footage(file)
+        answers[file.name] = model.predict_footage(footage).scores
         # Asked after the answer, which may have looked again and found other hands.
-        if (given := model.classifier.inputs(scene)) is not None:
+        if (given := model.classifier.inputs(footage)) is not None:
             inputs[file.name] = given
     write_json(folder / ANSWERS_FILE, answers)
     np.savez_compressed(folder / INPUTS_FILE, **inputs)
+    return files

@@ -7,17 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from gesture_models.console import progress
-from gesture_models.dataset.cache import Cache
-from gesture_models.dataset.inputs import load_inputs
-from gesture_models.dataset.items import Item, items_of
+from gesture_models.dataset.loading.cache import Cache
+from gesture_models.dataset.loading.items import Item, items_of
+from gesture_models.dataset.loading.stored import load_inputs
 from gesture_models.dataset.manifest import readable_by
 from gesture_models.runtime.classifier import Answer
 from gesture_models.runtime.model import Model
-from gesture_models.vision.media import DEFAULT_FPS
+from gesture_models.vision.decoding import DEFAULT_FPS
 from gesture_models.workers import core_count
 
 KEPT_COLUMNS = ["source", "path", "digest", "near", "origin", "label", "side", "group", "basis"]
@@ -26,25 +25,24 @@ TIMED_SAMPLES = 9
 TIMING_SECONDS = 1.5
 
 
-def score(model: Model, rows: pd.DataFrame, cache: Cache, roots: Mapping[str, Path]) -> pd.DataFrame:
+def score(model: Model, rows: pd.DataFrame, cache: Cache) -> pd.DataFrame:
     """A row for each sample that holds the kind of data the model reads. A missed hand is answered `none`."""
     classifier, spec = model.classifier, model.bundle.spec
     rows = readable_by(rows, spec.input)
     cache = replace(cache, tracker_spec=spec.tracker)
     has_file = rows["form"] != "landmarks"
-    items = items_of(rows[has_file], roots)
+    items = items_of(rows[has_file], cache.roots)
     if spec.input.needs_hands:
         cache.fill(items, True, [], "Tracking hands")
 
     def answer(item: Item) -> Answer:
-        return classifier.best(model.answers(cache.scene(item)))
+        return classifier.best(model.answers(cache.footage(item)))
 
     with ThreadPoolExecutor(core_count() if spec.input.reads_pixels else 1) as pool:
         answers = list(progress(pool.map(answer, items), f"Scoring {spec.name}", len(items)))
     if not has_file.all():
-        inputs = load_inputs(rows[~has_file], spec.input, cache, roots)
-        features = inputs.plain(np.arange(len(inputs.rows)))
-        answers += [classifier.decide(scores) for scores in classifier.run(features)]
+        inputs = load_inputs(rows[~has_file], spec.input, cache)
+        answers += map(classifier.decide, inputs.scores(classifier.run))
     return pd.concat([rows[has_file], rows[~has_file]])[KEPT_COLUMNS].assign(
         predicted=[answer.label for answer in answers],
         score=[answer.score for answer in answers],

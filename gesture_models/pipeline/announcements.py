@@ -6,18 +6,19 @@ from typing import Any
 from prefect.artifacts import create_markdown_artifact
 from prefect.blocks.core import Block
 
-from gesture_models.files import read_json
+from gesture_models.dataset.validation.records import SUBJECTS, SUMMARY_FILE, DataReport
+from gesture_models.files import read_record
 from gesture_models.pages import render
-from gesture_models.pipeline.project import Project
 from gesture_models.pipeline.stages import summary
-from gesture_models.registry.verdict import Verdict, Verdicts
+from gesture_models.registry.gate.verdict import Verdict, Verdicts
+from gesture_models.workspace.project import Project
 
 
 def publish_data_reports(project: Project) -> None:
     for task in project.params.tasks:
-        for subject in ("data", "split"):
-            if (file := project.workspace.report(task) / subject / "summary.json").exists():
-                _publish(task, f"{subject} report", **read_json(file))
+        for subject in SUBJECTS:
+            if (file := project.workspace.report(task) / subject / SUMMARY_FILE).exists():
+                _publish(task, f"{subject} report", read_record(file, DataReport))
 
 
 def publish_verdicts(project: Project, task: str) -> list[Verdict]:
@@ -25,7 +26,7 @@ def publish_verdicts(project: Project, task: str) -> list[Verdict]:
     rows = {
         row[0]: dict(zip(summary.HEADINGS[1:], row[1:], strict=True)) for row in map(summary.row, verdicts)
     }
-    _publish(task, "verdicts", summary.notes(verdicts), {"Models": rows})
+    _publish(task, "verdicts", DataReport(summary.notes(verdicts), {"Models": rows}))
     return verdicts
 
 
@@ -35,6 +36,6 @@ def notify(project: Project, subject: str, body: str) -> None:
         notifier.notify(body, subject)
 
 
-def _publish(task: str, subject: str, findings: list[str], tables: dict[str, Any]) -> None:
-    markdown = render("artifact.md", title=f"{task}: {subject}", findings=findings, tables=tables)
+def _publish(task: str, subject: str, report: DataReport) -> None:
+    markdown = render("artifact.md", title=f"{task}: {subject}", **vars(report))
     create_markdown_artifact(markdown, key=re.sub(r"[^a-z0-9]", "-", f"{task} {subject}".lower()))

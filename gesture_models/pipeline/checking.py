@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from gesture_models.console import say
-from gesture_models.dataset.checks import Suite
-from gesture_models.dataset.expectations import run_suites
-from gesture_models.dataset.report import write_report
+from gesture_models.dataset.validation.checks import Suite
+from gesture_models.dataset.validation.expectations import run_suites
+from gesture_models.dataset.validation.report import write_report
 from gesture_models.errors import GestureError
-from gesture_models.pipeline.project import Project
+from gesture_models.workspace.project import Project
 
 
 def check(
@@ -25,7 +25,7 @@ def check(
     folder = project.workspace.report(task) / subject
     shutil.rmtree(folder, ignore_errors=True)
     failed = run_suites(suites, folder / "data_docs")
-    write_report(folder, f"{task}: {subject} report", rows, flags, tables, failed, project.roots(task))
+    write_report(folder, f"{task}: {subject} report", rows, flags, tables, failed, project.cache(task).roots)
     for notice in (one for one in failed if not one.stops):
         say(f"{task}: {notice.finding}")
     if stopping := [f"  {one.finding}" for one in failed if one.stops]:

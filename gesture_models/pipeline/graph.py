@@ -92,7 +92,7 @@ def repair(root: Path) -> list[Path]:
 def run_command(
     root: Path, command: Sequence[str], report: Callable[[str], object], variables: Mapping[str, str]
 ) -> None:
-    """Run with this environment's `dvc` and `gestures`, whether or not it is activated."""
+    """FlowRun with this environment's `dvc` and `gestures`, whether or not it is activated."""
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     tail: deque[str] = deque(maxlen=ERROR_LINES)
     with subprocess.Popen(

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from gesture_models.console import say
-from gesture_models.pipeline.project import Project
-from gesture_models.registry.verdict import Verdicts
+from gesture_models.registry.gate.verdict import Verdicts
 from gesture_models.sources.listing import Listing
+from gesture_models.workspace.project import Project
 
 MOST_FILES_VERSIONED = 100_000
 
@@ -31,8 +31,8 @@ def recordings(project: Project) -> list[Path]:
 
 def prune_registry(project: Project, older_than_days: float) -> dict[str, tuple[int, int]]:
     """For each task, how many runs and versions were deleted."""
-    from gesture_models.registry.prune import prune
     from gesture_models.registry.store import TaskStore, open_registry
+    from gesture_models.registry.upkeep.prune import prune
 
     deleted = {}
     with open_registry(project.workspace) as (client, address):

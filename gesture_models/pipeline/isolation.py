@@ -12,7 +12,7 @@ from pathlib import Path
 from gesture_models.console import say
 from gesture_models.errors import GestureError, TransientError
 from gesture_models.files import write_atomically
-from gesture_models.pipeline.project import FAILURE_FILE
+from gesture_models.workspace.project import FAILURE_FILE
 
 _FAILED = 3
 

@@ -5,15 +5,18 @@ import sys
 from collections.abc import Callable
 
 from gesture_models.console import say
+from gesture_models.environment import quieten_libraries
 from gesture_models.errors import GestureError
 from gesture_models.extras import missing_extras_explained
+from gesture_models.workspace import status
 
 # Every flow imports this module first.
+quieten_libraries()
 with missing_extras_explained():
     from prefect import get_run_logger
 
     from gesture_models.pipeline import announcements, graph, housekeeping
-    from gesture_models.pipeline.orchestration import DVC, BusyError, Limits, Run, start_run
+    from gesture_models.pipeline.orchestration import DVC, BusyError, FlowRun, Limits, start_run
 
 
 def _is_news(record: logging.LogRecord) -> bool:
@@ -52,11 +55,16 @@ def retrain(workspace: str | None, limits: Limits) -> list[str]:
                 )
                 raise
     except BusyError as error:
-        get_run_logger().info(f"Skipped: {error}")
+        _skip(str(error))
         return []
 
 
-def _retrain(run: Run) -> list[str]:
+def _skip(why: str) -> None:
+    get_run_logger().info(f"Skipped: {why}")
+    status.report("skipped", f"Skipped: {why}")
+
+
+def _retrain(run: FlowRun) -> list[str]:
     project = run.project
     run.through("scan")
     # Before registering, so that a version's provenance holds the pointers to its recordings.
@@ -64,7 +72,7 @@ def _retrain(run: Run) -> list[str]:
         run.here("version recordings", *DVC, "add", "--no-relink", "--", *map(str, folders))
     worked = _through(run, "summary")
     if not worked:
-        get_run_logger().info("Skipped: nothing has changed")
+        _skip("nothing has changed")
     if graph.has_remote(project.workspace.root):
         run.here("push", *DVC, "push")
     if (days := project.params.schedule.prune_after_days) is not None:
@@ -72,7 +80,7 @@ def _retrain(run: Run) -> list[str]:
     return worked
 
 
-def _through(run: Run, step: str) -> list[str]:
+def _through(run: FlowRun, step: str) -> list[str]:
     has_failed = True
     try:
         worked = run.through(step)

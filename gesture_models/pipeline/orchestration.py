@@ -16,13 +16,13 @@ from prefect.runtime import task_run
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from gesture_models.errors import GestureError, TransientError
+from gesture_models.paths import Workspace
 from gesture_models.pipeline import graph
 from gesture_models.pipeline.graph import Stage
-from gesture_models.pipeline.project import Project
-from gesture_models.pipeline.stages import STARTED
 from gesture_models.pipeline.stages.train import SECONDS_VARIABLE, WARM_START_VARIABLE
 from gesture_models.workers import core_count
-from gesture_models.workspace import Workspace
+from gesture_models.workspace import status
+from gesture_models.workspace.project import Project
 
 DVC = ("dvc", "--wait-for-lock")
 # The rest of a budget goes to evaluating and registering.
@@ -56,12 +56,13 @@ def _is_transient(_task: Task[Any, Any], _run: TaskRun, state: State[Any]) -> bo
 
 @task(cache_policy=NO_CACHE, persist_result=False)
 def command(root: Path, arguments: Sequence[str], variables: Mapping[str, str]) -> None:
-    get_run_logger().info(f"{STARTED}{task_run.task_name}")
+    get_run_logger().info(f"Started stage {task_run.task_name}")
+    status.report("stage", str(task_run.task_name))
     graph.run_command(root, arguments, get_run_logger().info, variables)
 
 
 @dataclass
-class Run:
+class FlowRun:
     project: Project
     limits: Limits
     cluster: TaskRunner[Any] | None
@@ -157,7 +158,7 @@ class Run:
 
 
 @contextmanager
-def start_run(folder: str | None, limits: Limits | None = None) -> Iterator[Run]:
+def start_run(folder: str | None, limits: Limits | None = None) -> Iterator[FlowRun]:
     project = _project(folder)
     limits = limits or Limits()
     for name in limits.candidates or ():
@@ -168,7 +169,7 @@ def start_run(folder: str | None, limits: Limits | None = None) -> Iterator[Run]
         raise BusyError(f"another flow is running in {project.workspace.root}") from error
     with lock, _cluster(project) as cluster:
         graph.repair(project.workspace.root)
-        yield Run(project, limits, cluster)
+        yield FlowRun(project, limits, cluster)
 
 
 def _project(folder: str | None) -> Project:

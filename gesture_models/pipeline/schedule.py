@@ -20,11 +20,11 @@ from gesture_models.console import say
 from gesture_models.environment import PREFECT_START_SECONDS
 from gesture_models.errors import GestureError, TransientError
 from gesture_models.files import value_digest
-from gesture_models.pipeline.params import Schedule
-from gesture_models.pipeline.project import Project
-from gesture_models.runtime.outages import without_password
+from gesture_models.paths import Workspace
+from gesture_models.runtime.store.outages import without_password
 from gesture_models.settings import explain
-from gesture_models.workspace import Workspace
+from gesture_models.workspace.params import Schedule
+from gesture_models.workspace.project import Project
 
 USUAL_PORT = 4200
 

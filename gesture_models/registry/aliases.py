@@ -11,9 +11,9 @@ from datetime import UTC, datetime
 from gesture_models.console import printable
 from gesture_models.errors import GestureError
 from gesture_models.registry.commands import commands_of, with_commands
-from gesture_models.registry.integrity import BUNDLE, PROBES
-from gesture_models.registry.repair import sound_copy
 from gesture_models.registry.store import TaskStore
+from gesture_models.registry.upkeep.integrity import BUNDLE, PROBES
+from gesture_models.registry.upkeep.repair import sound_copy
 from gesture_models.runtime.bundle import BundleError
 
 HISTORY_TAG = "history."
@@ -37,17 +37,8 @@ class Move:
 def verify(store: TaskStore, version: str) -> None:
     """Load the registry's own copy in a clean process, and have it give its recorded answers."""
     with sound_copy(store, version) as files:
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "gesture_models.runtime.replay",
-            files / BUNDLE,
-            files / PROBES,
-        ]
-        replay = subprocess.run(
-            list(map(str, command)), capture_output=True, text=True, timeout=REPLAY_SECONDS
-        )
+        command = [sys.executable, "-P", "-m", "gesture_models.runtime.replay", BUNDLE, PROBES]
+        replay = subprocess.run(command, cwd=files, capture_output=True, text=True, timeout=REPLAY_SECONDS)
     if replay.returncode:
         cause = replay.stderr.strip().rpartition("\n")[2] or f"exit status {replay.returncode}"
         raise BundleError(f"version {version} does not reproduce its recorded answers: {cause}")

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from gesture_models.dataset.manifest import read_manifest
-from gesture_models.evaluation.outputs import ANSWERS_FILE, METRICS_FILE
-from gesture_models.files import read_json, value_digest
-from gesture_models.registry.contest import Entrant
+from gesture_models.evaluation.records import ANSWERS_FILE, METRICS_FILE, Metrics
+from gesture_models.files import read_json, read_record, value_digest
+from gesture_models.registry.gate.contest import Entrant
 from gesture_models.registry.store import TaskStore
 from gesture_models.runtime.bundle import Bundle
 from gesture_models.training.outputs import BUNDLE_FOLDER, HISTORY_FILE, SEEN_FILE
@@ -38,8 +38,8 @@ class Candidate:
         return Bundle.open(self.trained / BUNDLE_FOLDER)
 
     @cached_property
-    def metrics(self) -> dict[str, Any]:
-        return dict(read_json(self.evaluated / METRICS_FILE))
+    def metrics(self) -> Metrics:
+        return read_record(self.evaluated / METRICS_FILE, Metrics)
 
     @cached_property
     def entrant(self) -> Entrant:
@@ -47,15 +47,15 @@ class Candidate:
             read_manifest(self.evaluated / ANSWERS_FILE),
             read_manifest(self.trained / SEEN_FILE),
             self.bundle.spec.labels,
-            self.metrics["leans_on_renders"],
-            self.metrics["latency_ms"],
-            self.metrics["size_mb"],
+            self.metrics.leans_on_renders,
+            self.metrics.latency_ms,
+            self.metrics.size_mb,
         )
 
     def log(self, store: TaskStore, provenance: Provenance) -> str:
         settled = {"input": self.recipe.spec.model_dump(), "options": self.recipe.typed_options.model_dump()}
         params = _flattened(self.recipe.model_dump() | settled | provenance.params)
-        outcome = self.failure or (self.metrics["behaviour"], self.metrics["sources"])
+        outcome = self.failure or (self.metrics.behaviour, self.metrics.sources)
         key = value_digest(self.name, params, provenance.tags["data_fingerprint"], outcome)
         tags = provenance.tags | {"model": self.name, "architecture": self.recipe.architecture}
         if self.failure:
@@ -67,17 +67,20 @@ class Candidate:
             "training": [path for path in self.trained.iterdir() if path.is_file()],
             "provenance": provenance.files,
         }
-        tags |= {"tested_on": self.metrics["test"]["note"]}
+        tags |= {"tested_on": self.metrics.test.note}
         return store.log_run(key, self.name, params, self._mlflow_metrics(), tags, artifacts)
 
     def _mlflow_metrics(self) -> list[tuple[str, float, int]]:
-        figures = {key: self.metrics[key] for key in ("latency_ms", "size_mb")}
-        for side in ("val", "test"):
+        test = self.metrics.test
+        figures: dict[str, float | None] = {
+            "latency_ms": self.metrics.latency_ms,
+            "size_mb": self.metrics.size_mb,
+        }
+        for side, scores in (("val", self.metrics.val), ("test", test)):
             for key in ("accuracy", "macro_f1", "false_fires", "calibration_error", "samples"):
-                figures[f"{side}_{key}"] = self.metrics[side][key]
-        for part, prefix in (("by_label", "recall"), ("by_source", "source"), ("by_hand", "hand")):
-            for name, own in self.metrics["test"][part].items():
-                figures[f"test_{prefix}/{_key(name)}"] = own["accuracy"]
+                figures[f"{side}_{key}"] = getattr(scores, key)
+        for prefix, shares in (("recall", test.by_label), ("source", test.by_source), ("hand", test.by_hand)):
+            figures |= {f"test_{prefix}/{_key(name)}": own.accuracy for name, own in shares.items()}
         curves = [
             (f"epoch/{key}", value, int(row["epoch"]))
             for row in read_json(self.trained / HISTORY_FILE)

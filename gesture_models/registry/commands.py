@@ -7,17 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from gesture_models.files import read_json, value_digest, write_atomically
-from gesture_models.registry.integrity import (
-    COMMANDS_TAG,
-    FILES_TAG,
-    MODEL,
-    SPEC,
-    commands_for,
-    identity,
-    is_sound,
-)
-from gesture_models.registry.repair import sound_copy
 from gesture_models.registry.store import TaskStore
+from gesture_models.registry.upkeep import integrity
+from gesture_models.registry.upkeep.repair import sound_copy
 from gesture_models.runtime.bundle import BundleError, behaviour_of, spec_text
 
 ORIGINAL_TAG = "model_of"
@@ -28,10 +20,10 @@ _RECORDS = ("evaluation", "training", "provenance", "verdicts")
 
 def commands_of(store: TaskStore, version: str) -> dict[str, str | None]:
     """Every label with its command or None. Empty if the version is too damaged to tell."""
-    if sealed := store.version(version).tags.get(COMMANDS_TAG):
+    if sealed := store.version(version).tags.get(integrity.COMMANDS_TAG):
         return dict(json.loads(sealed))
-    with suppress(BundleError), store.artifact(version, SPEC) as file:
-        if is_sound(file, None, store.version(version).tags):
+    with suppress(BundleError), store.artifact(version, integrity.SPEC) as file:
+        if integrity.is_sound(file, None, store.version(version).tags):
             stated = read_json(file)
             return {label: stated["commands"].get(label) for label in stated["labels"]}
     return {}
@@ -43,20 +35,24 @@ def with_commands(store: TaskStore, version: str, commands: Mapping[str, str | N
     A label that `commands` lacks keeps its command, and one that it maps to None has none.
     """
     with sound_copy(store, version) as files:
-        stated = read_json(files / SPEC)
-        wanted = commands_for(stated["labels"], {**stated["commands"], **commands})
+        stated = read_json(files / integrity.SPEC)
+        wanted = integrity.commands_for(stated["labels"], {**stated["commands"], **commands})
         if wanted == stated["commands"]:
             return version
-        own = identity(behaviour_of(stated), wanted)
+        own = integrity.identity(behaviour_of(stated), wanted)
         if existing := store.version_with(own):
             return existing
-        write_atomically(files / SPEC, spec_text(stated | {"commands": wanted}))
+        write_atomically(files / integrity.SPEC, spec_text(stated | {"commands": wanted}))
         tags = store.version(version).tags
         original = tags.get(ORIGINAL_TAG, version)
-        tags = {key: value for key, value in tags.items() if key not in (FILES_TAG, COMMANDS_TAG)}
+        tags = {
+            key: value
+            for key, value in tags.items()
+            if key not in (integrity.FILES_TAG, integrity.COMMANDS_TAG)
+        }
         tags |= {"identity": own, ORIGINAL_TAG: original}
         tags["verdict"] = f"the model of version {original}, with other commands"
-        return store.add_version(_copy_of_run(store, version, wanted), files / MODEL, tags)
+        return store.add_version(_copy_of_run(store, version, wanted), files / integrity.MODEL, tags)
 
 
 def _copy_of_run(store: TaskStore, version: str, commands: dict[str, str]) -> str:

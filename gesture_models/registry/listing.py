@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from gesture_models.files import read_json
-from gesture_models.runtime.embedded import MODEL_PREFIX
-from gesture_models.runtime.lookup import Address
-from gesture_models.workspace import Workspace
+from gesture_models.paths import Workspace
+from gesture_models.runtime.store.embedded import MODEL_PREFIX
+from gesture_models.runtime.store.lookup import Address
 
 if TYPE_CHECKING:
     from gesture_models.registry.store import TaskStore

@@ -13,21 +13,22 @@ from pathlib import Path
 import pandas as pd
 
 from gesture_models.console import say
-from gesture_models.dataset.cache import Cache
+from gesture_models.dataset.loading.cache import Cache
 from gesture_models.dataset.manifest import read_manifest, readable_by, usable
 from gesture_models.errors import GestureError
-from gesture_models.evaluation.outputs import METRICS_FILE, PROBES_FOLDER
+from gesture_models.evaluation.records import PROBES_FOLDER
 from gesture_models.evaluation.scoring import latencies, score, timing_files
 from gesture_models.files import read_json
-from gesture_models.registry import aliases, integrity
+from gesture_models.registry import aliases
 from gesture_models.registry.candidate import Candidate, Provenance
 from gesture_models.registry.commands import commands_of, with_commands
-from gesture_models.registry.contest import Entrant, Result, contest, pick
-from gesture_models.registry.gates import Gate, shortfalls
+from gesture_models.registry.gate.contest import Entrant, Result, contest, pick
+from gesture_models.registry.gate.floors import Gate, shortfalls
+from gesture_models.registry.gate.verdict import Verdict
 from gesture_models.registry.packaging import save_model
-from gesture_models.registry.repair import fault_of, sound_copy
 from gesture_models.registry.store import TaskStore
-from gesture_models.registry.verdict import Verdict
+from gesture_models.registry.upkeep import integrity
+from gesture_models.registry.upkeep.repair import fault_of, sound_copy
 from gesture_models.runtime.bundle import Bundle, BundleError
 from gesture_models.runtime.model import Model
 from gesture_models.training.outputs import SEEN_FILE
@@ -43,7 +44,6 @@ class Registration:
     commands: Mapping[str, str]
     rows: pd.DataFrame
     cache: Cache
-    roots: Mapping[str, Path]
 
     def run(self, candidates: list[Candidate], is_experiment: bool) -> list[Verdict]:
         with self.store.turn():
@@ -74,7 +74,7 @@ class Registration:
             return Verdict(candidate.name, "failed", [candidate.failure], run_id=run_id)
         reasons = shortfalls(candidate.metrics, self.gate)
         try:
-            if candidate.bundle.behaviour != candidate.metrics["behaviour"]:
+            if candidate.bundle.behaviour != candidate.metrics.behaviour:
                 reasons.append("its bundle is not the one that was evaluated")
         except BundleError as error:
             reasons.append(str(error))
@@ -92,9 +92,9 @@ class Registration:
             "identity": identity,
             "behaviour": candidate.bundle.behaviour,
             "model": candidate.name,
-            "licences": json.dumps({name: source["licence"] for name, source in metrics["sources"].items()}),
-            "test_macro_f1": str(metrics["test"]["macro_f1"]),
-            "tested_on": metrics["test"]["note"],
+            "licences": json.dumps({name: source.licence for name, source in metrics.sources.items()}),
+            "test_macro_f1": str(metrics.test.macro_f1),
+            "tested_on": metrics.test.note,
         }
         with tempfile.TemporaryDirectory() as staging:
             bundle = candidate.bundle.copy_to(Path(staging) / "bundle").amended(commands=commands)
@@ -170,24 +170,18 @@ class Registration:
             verdict.outcome, verdict.promoted = "champion", True
 
     def _contest(self, candidate: Candidate, champion: str) -> Result:
-        reigning = Model(self.store.bundle(champion))
         own = candidate.entrant.answers
         both = usable(self.rows[self.rows["digest"].isin(own["digest"][own["side"] == "test"])])
-        with tempfile.TemporaryDirectory() as scratch:
-            file = self.store.download(champion, [integrity.FOLDS], Path(scratch)) / integrity.FOLDS
+        with sound_copy(self.store, champion) as files:
+            reigning = Model(Bundle.open(files / integrity.BUNDLE))
+            timed = timing_files(readable_by(both, reigning.bundle.spec.input), self.cache.roots)
+            own_ms, its_ms = latencies([Model(candidate.bundle), reigning], timed) if timed else (1.0, 1.0)
             # Its own folds answered some samples that it has learned from.
-            folded = read_manifest(file) if file.exists() else None
-        answers = pd.concat([folded, score(reigning, both.assign(side="test"), self.cache, self.roots)])
-        both = readable_by(both, reigning.bundle.spec.input)
-        files = timing_files(both, self.roots)
-        own_ms, its_ms = latencies([Model(candidate.bundle), reigning], files) if files else (1.0, 1.0)
-        with self.store.artifact(champion, f"evaluation/{METRICS_FILE}") as metrics:
-            leans_on_renders = read_json(metrics)["leans_on_renders"]
-        with self.store.artifact(champion, f"training/{SEEN_FILE}") as seen:
-            costs = (its_ms, reigning.bundle.megabytes)
-            entrant = Entrant(
-                answers, read_manifest(seen), reigning.bundle.spec.labels, leans_on_renders, *costs
-            )
+            folded = [read_manifest(file) for file in files.glob(integrity.FOLDS)]
+            answers = pd.concat([*folded, score(reigning, both.assign(side="test"), self.cache)])
+            seen, bundle = read_manifest(files / "training" / SEEN_FILE), reigning.bundle
+            leans_on_renders = read_json(files / integrity.METRICS)["leans_on_renders"]
+            entrant = Entrant(answers, seen, bundle.spec.labels, leans_on_renders, its_ms, bundle.megabytes)
         return contest(replace(candidate.entrant, latency_ms=own_ms), entrant, self.gate)
 
     def _record(self, verdict: Verdict) -> None:
@@ -205,4 +199,4 @@ class Registration:
 
 
 def _validation_score(verdict: Verdict) -> float:
-    return float(verdict.metrics["val"]["macro_f1"]) if verdict.metrics else -1
+    return verdict.metrics.val.macro_f1 if verdict.metrics else -1

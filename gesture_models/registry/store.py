@@ -1,6 +1,5 @@
 """One task's runs and versions in MLflow."""
 
-import shutil
 import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,12 +16,12 @@ from mlflow.entities import Metric, Param, Run, ViewType
 from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 from mlflow.exceptions import MlflowException
 
-from gesture_models.registry.schema import prepare
+from gesture_models.paths import Workspace
 from gesture_models.registry.turns import Turn
+from gesture_models.registry.upkeep.schema import prepare
 from gesture_models.runtime.bundle import Bundle, BundleError
-from gesture_models.runtime.embedded import MODEL_PREFIX
-from gesture_models.runtime.lookup import BUNDLE_IN_MODEL, Address, Reference, fetch
-from gesture_models.workspace import Workspace
+from gesture_models.runtime.store.embedded import MODEL_PREFIX
+from gesture_models.runtime.store.lookup import Address, Reference, fetch
 
 
 @contextmanager
@@ -177,16 +176,7 @@ class TaskStore:
             self.client.delete_registered_model_alias(self.name, alias)
 
     def bundle(self, version: str) -> Bundle:
-        reference = Reference(self.name, version)
-        folder, _ = fetch(reference, self.address)
-        if not self.address.embedded:
-            try:
-                return Bundle.open(folder)
-            except BundleError:
-                # Only this machine's download is at fault: it was whole when it came.
-                shutil.rmtree(str(folder).removesuffix(BUNDLE_IN_MODEL))
-                folder, _ = fetch(reference, self.address)
-        return Bundle.open(folder)
+        return Bundle.open(fetch(Reference(self.name, version), self.address)[0])
 
     def location(self, version: str) -> str:
         """Where the files of the version's run are, for a message."""

@@ -8,14 +8,14 @@ from gesture_models.architectures import ARCHITECTURES
 from gesture_models.architectures.contract import Network
 from gesture_models.dataset.manifest import read_manifest
 from gesture_models.files import read_json
-from gesture_models.registry.integrity import SPEC
-from gesture_models.registry.repair import sound_copy
+from gesture_models.paths import Workspace
 from gesture_models.registry.store import TaskStore, task_store
+from gesture_models.registry.upkeep.integrity import SPEC
+from gesture_models.registry.upkeep.repair import sound_copy
 from gesture_models.runtime.bundle import BundleError
 from gesture_models.training.outputs import RECIPE_FILE, SEEN_FILE, WEIGHTS_FILE
 from gesture_models.training.recipe import Recipe
 from gesture_models.training.warm_start import WarmStart
-from gesture_models.workspace import Workspace
 
 _SAME_NETWORK = ("architecture", "spec", "typed_options")
 

@@ -11,14 +11,14 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from gesture_models.errors import GestureError
+from gesture_models.features.spec import InputSpec
 from gesture_models.files import file_digest, read_json, value_digest, write_atomically
+from gesture_models.hands.settings import TrackerSpec
 from gesture_models.settings import Settings, explain
-from gesture_models.vision.specs import InputSpec, TrackerSpec
 
 FORMAT_VERSION = 3
-# A bundle is written in the oldest format that can hold it, so that older apps load all that they can run.
-FORMAT_BY_INPUT = {"fusion": 2, "trail": 2}
-FORMAT_OF_WRAPPED_HUES = 3
+# Before this, a graph took features and not inputs.
+FIRST_FORMAT_WITH_FEATURES = 3
 SPEC_FILE = "bundle.json"
 MODEL_FILE = "model.onnx"
 NETWORKS_FOLDER = "hand_networks"
@@ -85,7 +85,7 @@ class Bundle:
         for name, content in contents.items():
             write_atomically(folder / name, content)
         return cls(folder, spec).amended(
-            format_version=_oldest_format(spec.input),
+            format_version=FORMAT_VERSION,
             files={name: file_digest(folder / name).hex() for name in contents},
         )
 
@@ -107,7 +107,3 @@ class Bundle:
     @property
     def megabytes(self) -> float:
         return sum((self.folder / name).stat().st_size for name in self.spec.files) / 1e6
-
-
-def _oldest_format(spec: InputSpec) -> int:
-    return FORMAT_OF_WRAPPED_HUES if spec.wraps_hues else FORMAT_BY_INPUT.get(spec.reads, 1)

@@ -1,4 +1,4 @@
-"""Running a bundle's model on a scene."""
+"""Running a bundle's model on a picture or clip."""
 
 from dataclasses import dataclass
 
@@ -6,15 +6,11 @@ import numpy as np
 import onnxruntime
 
 from gesture_models.errors import MediaError
+from gesture_models.features.base import ModelInput
+from gesture_models.hands.footage import Footage
+from gesture_models.hands.types import Hand
 from gesture_models.labels import NONE
-from gesture_models.runtime.bundle import MODEL_FILE, Bundle, BundleError
-from gesture_models.vision.features import hand_features
-from gesture_models.vision.hands import Hand
-from gesture_models.vision.scene import Scene
-from gesture_models.vision.track_features import track_features
-from gesture_models.vision.trail_features import trail_features
-from gesture_models.vision.trails import Trail
-from gesture_models.vision.views import View, finish
+from gesture_models.runtime.bundle import FIRST_FORMAT_WITH_FEATURES, MODEL_FILE, Bundle, BundleError
 from gesture_models.workers import core_count
 
 MOST_THREADS = 4
@@ -33,9 +29,8 @@ class Classifier:
         self.spec = bundle.spec
         options = onnxruntime.SessionOptions()
         # Only whole clips are work enough to pay for waking further threads.
-        options.intra_op_num_threads = (
-            min(core_count(), MOST_THREADS) if self.spec.input.reads == "clip" else 1
-        )
+        is_heavy = self.spec.input.reads_pixels and self.spec.input.reads_clips
+        options.intra_op_num_threads = min(core_count(), MOST_THREADS) if is_heavy else 1
         options.log_severity_level = 4
         # Idle workers would otherwise spin between calls, and an app's camera loop would pay for it.
         options.add_session_config_entry("session.force_spinning_stop", "1")
@@ -44,46 +39,36 @@ class Classifier:
             self._session = onnxruntime.InferenceSession(model_file, options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
             raise BundleError(f"{model_file}: cannot be loaded ({error})") from error
-        self.input_shape = tuple(self._session.get_inputs()[0].shape[1:])
+        self.model_input = ModelInput.of(self.spec.input)
         self._none = self.spec.labels.index(NONE)
 
-    def inputs(self, scene: Scene) -> np.ndarray | None:
-        """One row for each hand, or one for the whole scene. None if a needed hand is not seen."""
+    def inputs(self, footage: Footage) -> np.ndarray | None:
+        """One for each hand, or one for the whole. None if a needed hand is not seen."""
         spec = self.spec.input
-        regions: list[np.ndarray | None] = [None]
-        if spec.reads_clips and spec.needs_hands:
-            if not scene.track.seen.any():
-                return None
-            if spec.reads == "track":
-                return track_features(scene.track)[None]
-            if spec.reads == "trail":
-                return trail_features(Trail.stacked([Trail.of(scene.track).framed(scene.track.ongoing)]))
-            regions = [scene.track.landmarks[scene.track.seen]]
-        elif spec.needs_hands:
-            if not scene.hands:
-                return None
-            if not spec.reads_pixels:
-                landmarks = np.stack([hand.landmarks for hand in scene.hands])
-                return hand_features(landmarks, spec, [hand.appearance for hand in scene.hands])
-            regions = [hand.landmarks for hand in scene.hands]
-        media = scene.depth if spec.reads_depth else scene.media
-        return np.stack([finish(View.of(spec).cut(media, points), spec) for points in regions])
+        if spec.needs_hands and not (footage.track.seen.any() if spec.reads_clips else footage.hands):
+            return None
+        return self.model_input.read(footage)
 
-    def answers(self, scene: Scene) -> list[Answer]:
-        """One for each hand, or one for the whole scene."""
+    def for_graph(self, inputs: np.ndarray) -> np.ndarray:
+        is_whole = self.spec.format_version >= FIRST_FORMAT_WITH_FEATURES
+        return inputs if is_whole else self.model_input.features(inputs)
+
+    def answers(self, footage: Footage) -> list[Answer]:
+        """One for each hand, or one for the whole."""
         spec = self.spec.input
-        if spec.reads_clips and not scene.is_clip:
+        if spec.reads_clips and not footage.is_clip:
             cause = f"is one picture, and the {self.spec.task} model reads clips"
-            raise MediaError(scene.file or "the given input", cause)
-        if (inputs := self.inputs(scene)) is None:
+            raise MediaError(footage.file or "the given input", cause)
+        if (inputs := self.inputs(footage)) is None:
             return []
         per_hand = spec.needs_hands and not spec.reads_clips
         return [
-            self.decide(row, scene.hands[at] if per_hand else None) for at, row in enumerate(self.run(inputs))
+            self.decide(row, footage.hands[at] if per_hand else None)
+            for at, row in enumerate(self.run(inputs))
         ]
 
     def run(self, inputs: np.ndarray) -> np.ndarray:
-        return np.asarray(self._session.run(["scores"], {"input": inputs})[0])
+        return np.asarray(self._session.run(["scores"], {"input": self.for_graph(inputs)})[0])
 
     def decide(self, scores: np.ndarray, hand: Hand | None = None) -> Answer:
         index = int(scores.argmax())

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from gesture_models.errors import GestureError
+from gesture_models.hands.finder import HandFinder
+from gesture_models.hands.footage import Footage
+from gesture_models.hands.types import Hand
 from gesture_models.labels import NONE
 from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle
 from gesture_models.runtime.classifier import Answer, Classifier
 from gesture_models.runtime.prediction import Prediction, SeenHand
-from gesture_models.vision.hands import Hand
-from gesture_models.vision.media import DEFAULT_FPS, from_arrays, read_media
-from gesture_models.vision.scene import Scene
-from gesture_models.vision.tracker import HandTracker
+from gesture_models.vision.decoding import DEFAULT_FPS, from_arrays, read_media
 
 Input = str | os.PathLike[str] | bytes | np.ndarray | Sequence[np.ndarray]
 
@@ -32,54 +32,58 @@ class Model:
         self._per_thread = threading.local()
 
     def predict(self, source: Input, *, fps: float = DEFAULT_FPS, mirrored: bool = False) -> Prediction:
-        return self.predict_scene(self.scene(source, fps=fps, mirrored=mirrored))
+        return self.predict_footage(self.footage(source, fps=fps, mirrored=mirrored))
 
-    def scene(self, source: Input, *, fps: float = DEFAULT_FPS, mirrored: bool = False) -> Scene:
+    def footage(self, source: Input, *, fps: float = DEFAULT_FPS, mirrored: bool = False) -> Footage:
         if not 0 < fps <= 1000:
             raise GestureError(f"fps must be above 0 and at most 1000, got {fps}")
         if isinstance(source, str | os.PathLike):
-            return Scene(partial(read_media, Path(source), fps), self.tracker, mirrored, Path(source))
+            return Footage(partial(read_media, Path(source), fps), self.finder, mirrored, Path(source))
         decode = (
             partial(read_media, source) if isinstance(source, bytes) else partial(from_arrays, source, fps)
         )
-        return Scene(decode, self.tracker, mirrored)
+        return Footage(decode, self.finder, mirrored)
 
-    def predict_scene(self, scene: Scene) -> Prediction:
-        return self.prediction(self.answers(scene), scene)
+    def predict_footage(self, footage: Footage) -> Prediction:
+        return self.prediction(self.answers(footage), footage)
 
-    def answers(self, scene: Scene) -> list[Answer]:
-        answers = self.classifier.answers(scene)
+    def answers(self, footage: Footage) -> list[Answer]:
+        answers = self.classifier.answers(footage)
         only_idle_hands = answers and all(answer.hand and answer.label == NONE for answer in answers)
-        return self.classifier.answers(scene) if only_idle_hands and scene.look_past_idle_hands() else answers
+        return (
+            self.classifier.answers(footage)
+            if only_idle_hands and footage.look_past_idle_hands()
+            else answers
+        )
 
-    def prediction(self, answers: list[Answer], scene: Scene) -> Prediction:
+    def prediction(self, answers: list[Answer], footage: Footage) -> Prediction:
         best = self.classifier.best(answers)
         by_hand = {id(answer.hand): answer for answer in answers}
-        hands = scene.hands if self.bundle.spec.input.needs_hands else []
+        hands = footage.hands if self.bundle.spec.input.needs_hands else []
         return Prediction(
             best.label,
             best.score,
             dict(zip(self.bundle.spec.labels, best.scores.tolist(), strict=True)),
-            [_as_given(hand, by_hand.get(id(hand)), scene) for hand in hands],
+            [_as_given(hand, by_hand.get(id(hand)), footage) for hand in hands],
             self.bundle.spec.commands.get(best.label),
             self.version,
         )
 
-    def tracker(self) -> HandTracker:
-        if not hasattr(self._per_thread, "tracker"):
-            self._per_thread.tracker = HandTracker(
+    def finder(self) -> HandFinder:
+        if not hasattr(self._per_thread, "finder"):
+            self._per_thread.finder = HandFinder.of(
                 self.bundle.folder / NETWORKS_FOLDER, self.bundle.spec.tracker
             )
-        tracker: HandTracker = self._per_thread.tracker
-        return tracker
+        finder: HandFinder = self._per_thread.finder
+        return finder
 
 
-def _as_given(hand: Hand, answer: Answer | None, scene: Scene) -> SeenHand:
+def _as_given(hand: Hand, answer: Answer | None, footage: Footage) -> SeenHand:
     """Undoes the shrinking and unmirroring, so that landmarks lie on the caller's own picture."""
-    width = scene.media.original_size[0]
-    landmarks = hand.landmarks * (width / scene.media.middle.shape[1])
+    width = footage.media.original_size[0]
+    landmarks = hand.landmarks * (width / footage.media.middle.shape[1])
     world_landmarks = hand.world_landmarks.copy()
-    if scene.mirrored:
+    if footage.mirrored:
         landmarks[:, 0] = width - landmarks[:, 0]
         world_landmarks[:, 0] *= -1
     fields: dict[str, Any] = vars(hand) | {"landmarks": landmarks, "world_landmarks": world_landmarks}

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from gesture_models.hands.types import Hand
 from gesture_models.vision.drawing import draw_caption, draw_hand
-from gesture_models.vision.hands import Hand
 
 
 @dataclass(frozen=True)

@@ -3,18 +3,18 @@
 import os
 
 from gesture_models.runtime.bundle import Bundle
-from gesture_models.runtime.follower import Follower
-from gesture_models.runtime.lookup import locate
+from gesture_models.runtime.events.stream import Stream
 from gesture_models.runtime.model import Input, Model
 from gesture_models.runtime.prediction import Prediction
-from gesture_models.runtime.stream import Stream
-from gesture_models.vision.media import DEFAULT_FPS
+from gesture_models.runtime.store.alias_watcher import AliasWatcher
+from gesture_models.runtime.store.lookup import locate
+from gesture_models.vision.decoding import DEFAULT_FPS
 
 
 class Recognizer:
     """A model, ready to answer. Safe to share between threads."""
 
-    def __init__(self, model: Model | Follower) -> None:
+    def __init__(self, model: Model | AliasWatcher) -> None:
         self._source = model
 
     @classmethod
@@ -23,20 +23,20 @@ class Recognizer:
 
         With `follow`, an alias is looked up again `every` so many seconds, and a new version takes over.
         """
-        if follow and (follower := Follower.of(model, every)):
-            return cls(follower)
+        if follow and (watcher := AliasWatcher.of(model, every)):
+            return cls(watcher)
         folder, version = locate(model)
         return cls(Model(Bundle.open(folder), version))
 
     @property
     def model(self) -> Model:
         """The version in use now. Read it once for each answer."""
-        return self._source.model if isinstance(self._source, Follower) else self._source
+        return self._source.model if isinstance(self._source, AliasWatcher) else self._source
 
     @property
     def problem(self) -> str | None:
         """Why the last look at the registry failed, leaving the model as it was."""
-        return self._source.problem if isinstance(self._source, Follower) else None
+        return self._source.problem if isinstance(self._source, AliasWatcher) else None
 
     @property
     def version(self) -> str | None:
@@ -60,5 +60,5 @@ class Recognizer:
 
     def refresh(self) -> None:
         """Looks at the followed alias now, without waiting for the next turn."""
-        if isinstance(self._source, Follower):
+        if isinstance(self._source, AliasWatcher):
             self._source.refresh()

@@ -13,22 +13,22 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from gesture_models.errors import GestureError, MediaError
+from gesture_models.recording.layout import NoHandError, NotRecordedError
 from gesture_models.serve import live
 from gesture_models.serve.access import Access
 from gesture_models.serve.catalogue import Catalogue
 from gesture_models.serve.guard import Guard
-from gesture_models.serve.limits import RETRY_AFTER, Limits
+from gesture_models.serve.limits import RETRY_AFTER, ServiceLimits
 from gesture_models.serve.metrics import Measured, Metrics
 from gesture_models.serve.predictions import prediction_routes
 from gesture_models.serve.schemas import Status, problems
 from gesture_models.serve.studio import Studio, studio_routes
 from gesture_models.serve.uploads import Uploads
-from gesture_models.sources.recorded import NoHandError, NotRecordedError
 
 STATIC = Path(__file__).parent / "static"
 
 
-def create_app(catalogue: Catalogue, access: Access, limits: Limits, studio: Studio | None) -> FastAPI:
+def create_app(catalogue: Catalogue, access: Access, limits: ServiceLimits, studio: Studio | None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         catalogue.start()

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from gesture_models.console import say
 from gesture_models.errors import GestureError
+from gesture_models.paths import Workspace
 from gesture_models.runtime.bundle import Bundle
-from gesture_models.runtime.follower import Follower, followed_before
-from gesture_models.runtime.lookup import Address, Reference, bundle_in
-from gesture_models.runtime.outages import RegistrySilentError
 from gesture_models.runtime.recognizer import Recognizer
-from gesture_models.workspace import Workspace
+from gesture_models.runtime.store.alias_watcher import AliasWatcher, followed_before
+from gesture_models.runtime.store.lookup import Address, Reference, bundle_in
+from gesture_models.runtime.store.outages import RegistrySilentError
 
 SECONDS_BETWEEN_LOOKS = 2
 NO_CHAMPION = "There is no champion yet. It will be served as soon as `dvc repro` or the page has made one."
@@ -96,4 +96,4 @@ class Catalogue:
     def _recognizer(self, model: str, silence: RegistrySilentError | None) -> Recognizer:
         if self._address is None or bundle_in(model):
             return Recognizer.load(model)
-        return Recognizer(Follower(Reference.parse(model), self._address, SECONDS_BETWEEN_LOOKS, silence))
+        return Recognizer(AliasWatcher(Reference.parse(model), self._address, SECONDS_BETWEEN_LOOKS, silence))

@@ -8,7 +8,7 @@ FRAME_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
-class Limits:
+class ServiceLimits:
     upload_mb: int
     uploads: int
     """Being received, waiting for a core or being answered, at one time."""

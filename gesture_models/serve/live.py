@@ -11,15 +11,15 @@ from fastapi import APIRouter, HTTPException, Query, WebSocket, WebSocketDisconn
 from pydantic import Field, ValidationError
 
 from gesture_models.errors import GestureError, MediaError
+from gesture_models.runtime.events.stream import Stream
 from gesture_models.runtime.recognizer import Recognizer
-from gesture_models.runtime.stream import Stream
 from gesture_models.serve.catalogue import Catalogue
-from gesture_models.serve.limits import RETRY_AFTER, Limits
+from gesture_models.serve.limits import RETRY_AFTER, ServiceLimits
 from gesture_models.serve.metrics import Metrics
 from gesture_models.serve.predictions import Mirrored, recognizer_of
 from gesture_models.serve.views import View, view_jpeg
 from gesture_models.settings import Settings, explain
-from gesture_models.vision.media import read_media
+from gesture_models.vision.decoding import read_media
 
 DESCRIPTION = """\
 The WebSocket `/v1/stream` takes `mirrored`, and `task` any number of times (by default, every task).
@@ -41,7 +41,7 @@ class FrameNote(Settings):
 
 
 @dataclass(frozen=True)
-class Frame:
+class SentFrame:
     number: int
     content: bytes
     arrived: float
@@ -57,7 +57,7 @@ class Session:
         self._metrics = metrics
         self._tasks = tasks
         self._mirrored = mirrored
-        self._newest: asyncio.Queue[Frame] = asyncio.Queue(1)
+        self._newest: asyncio.Queue[SentFrame] = asyncio.Queue(1)
         self._streaming: tuple[list[Recognizer], Stream] | None = None
 
     async def run(self) -> None:
@@ -78,7 +78,7 @@ class Session:
                 self._newest.get_nowait()
                 self._metrics.frames.labels("dropped").inc()
             number += 1
-            self._newest.put_nowait(Frame(number, message["bytes"], time.monotonic() - opened, note))
+            self._newest.put_nowait(SentFrame(number, message["bytes"], time.monotonic() - opened, note))
             note = "{}"
         raise WebSocketDisconnect
 
@@ -100,7 +100,7 @@ class Session:
         finally:
             worker.shutdown(wait=False)
 
-    def _push(self, frame: Frame) -> dict[str, Any]:
+    def _push(self, frame: SentFrame) -> dict[str, Any]:
         try:
             note = FrameNote.model_validate_json(frame.note)
         except ValidationError as error:
@@ -130,7 +130,7 @@ class Session:
         return self._streaming[1]
 
 
-def live_routes(catalogue: Catalogue, limits: Limits, metrics: Metrics) -> APIRouter:
+def live_routes(catalogue: Catalogue, limits: ServiceLimits, metrics: Metrics) -> APIRouter:
     router = APIRouter()
     sessions: set[Session] = set()
     metrics.streams.set_function(lambda: len(sessions))

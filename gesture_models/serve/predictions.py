@@ -9,11 +9,11 @@ from gesture_models.serve.access import Access
 from gesture_models.serve.catalogue import Catalogue
 from gesture_models.serve.limits import RETRY_AFTER
 from gesture_models.serve.metrics import Metrics
-from gesture_models.serve.schemas import Answer, Served, ServedModel
+from gesture_models.serve.schemas import PredictionBody, Served, ServedModel
 from gesture_models.serve.uploads import UPLOAD_ROUTE, Uploads
 from gesture_models.serve.views import View, view_jpeg
+from gesture_models.vision.decoding import read_media
 from gesture_models.vision.drawing import BONES
-from gesture_models.vision.media import read_media
 
 Mirrored = Annotated[bool, Query(description="The camera showed a mirror image.")]
 
@@ -46,16 +46,16 @@ def prediction_routes(
         )
 
     @router.post("/v1/predict/{task}", summary="Label a picture or clip", **UPLOAD_ROUTE)
-    async def predict(task: str, request: Request, mirrored: Mirrored = False) -> Answer:
+    async def predict(task: str, request: Request, mirrored: Mirrored = False) -> PredictionBody:
         """A model for stills reads a clip's middle frame. `none` means no hand, or no known gesture."""
         recognizer = recognizer_of(catalogue, task)
 
-        def work(content: bytes) -> Answer:
+        def work(content: bytes) -> PredictionBody:
             model = recognizer.model
-            scene = model.scene(content, mirrored=mirrored)
-            fields = model.predict_scene(scene).to_dict()
+            scene = model.footage(content, mirrored=mirrored)
+            fields = model.predict_footage(scene).to_dict()
             size = list(scene.media.original_size)
-            return Answer(task=task, bundle=model.bundle.behaviour, size=size, **fields)
+            return PredictionBody(task=task, bundle=model.bundle.behaviour, size=size, **fields)
 
         answer = await uploads.process(request, work)
         metrics.predictions.labels(task, answer.label).inc()

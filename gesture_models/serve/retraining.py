@@ -1,39 +1,30 @@
-"""Running the retrain flow in a process of its own, and following its log."""
+"""Running the retrain flow in a process of its own, and reading its status."""
 
 import os
-import re
 import signal
 import subprocess
+import tempfile
 import threading
 import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from gesture_models.serve.access import ADMIN_TOKEN_VARIABLE, TOKEN_VARIABLE
+from gesture_models.workspace.status import STATUS_VARIABLE, RunStatus
 
 LOG_LINES = 300
 SECONDS_TO_STOP = 5
 
-_LOGGED = re.compile(r"[0-9:.]+ \| ")
-
-
-@dataclass(frozen=True)
-class Flow:
-    folder: Path
-    command: Sequence[str]
-    steps: Sequence[str]
-    marker: str
-    """Comes before a stage's name in the log, when that stage starts."""
+State = Literal["idle", "running", "finished", "failed", "stopped"]
 
 
 class Progress(BaseModel):
-    state: Literal["idle", "running", "finished", "failed", "stopped"]
+    state: State
     steps: list[str] = Field(description="The pipeline's steps, in order.")
     stages: list[str] = Field(description="The stages started so far, as `step` or `step@entry`.")
     seconds: float
@@ -42,89 +33,61 @@ class Progress(BaseModel):
 
 
 class Retraining:
-    def __init__(self, flow: Flow) -> None:
-        self._flow = flow
-        self._run: _Run | None = None
+    """One run at a time, and what is known of the last."""
+
+    def __init__(self, folder: Path, command: Sequence[str], steps: Sequence[str]) -> None:
+        self._folder, self._command, self._steps = folder, command, list(steps)
+        self._state: State = "idle"
+        self._started = self._ended = 0.0
+        self._log: deque[str] = deque(maxlen=LOG_LINES)
+        self._status = tempfile.NamedTemporaryFile()  # noqa: SIM115  It lasts as long as this object.
 
     @property
     def is_running(self) -> bool:
-        return self._run is not None and self._run.ended is None
+        return self._state == "running"
 
     def start(self, models: Sequence[str]) -> None:
-        self._run = _Run(self._flow, [f"--model={name}" for name in models])
-
-    def stop(self) -> None:
-        if self._run and self.is_running:
-            self._run.stop()
-
-    def progress(self) -> Progress:
-        steps = list(self._flow.steps)
-        if (run := self._run) is None:
-            return Progress(state="idle", steps=steps, stages=[], seconds=0, message="", log=[])
-        seconds = (run.ended or time.monotonic()) - run.started
-        return Progress(
-            state=run.state,
-            steps=steps,
-            stages=list(run.stages),
-            seconds=round(seconds, 1),
-            message=run.message,
-            log=list(run.log),
-        )
-
-
-class _Run:
-    def __init__(self, flow: Flow, arguments: Sequence[str]) -> None:
-        self.started = time.monotonic()
-        self.ended: float | None = None
-        self.stages: list[str] = []
-        self.log: deque[str] = deque(maxlen=LOG_LINES)
-        self.message = ""
-        self._was_stopped = False
-        self._marker = flow.marker
+        self._status.truncate(0)
+        self._log.clear()
         tokens = (TOKEN_VARIABLE, ADMIN_TOKEN_VARIABLE)
         variables = {name: value for name, value in os.environ.items() if name not in tokens}
         # In a session of its own, so that stopping it also ends DVC, the stages and Prefect's server.
         self._process = subprocess.Popen(
-            [*flow.command, *arguments],
-            cwd=flow.folder,
-            env=variables | {"PREFECT_LOGGING_LEVEL": "INFO", "PYTHONUNBUFFERED": "1"},
+            [*self._command, *(f"--model={name}" for name in models)],
+            cwd=self._folder,
+            env=variables | {STATUS_VARIABLE: self._status.name, "PYTHONUNBUFFERED": "1"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            text=True,
             errors="replace",
             start_new_session=True,
         )
+        self._state, self._started, self._was_stopped = "running", time.monotonic(), False
         self._reader = threading.Thread(target=self._follow, daemon=True)
         self._reader.start()
 
-    @property
-    def state(self) -> Literal["running", "finished", "failed", "stopped"]:
-        if self.ended is None:
-            return "running"
-        return "stopped" if self._was_stopped else "failed" if self._process.returncode else "finished"
-
     def stop(self) -> None:
-        self._was_stopped = True
-        for how in (signal.SIGTERM, signal.SIGKILL):
-            with suppress(ProcessLookupError):
-                os.killpg(self._process.pid, how)
-            self._reader.join(SECONDS_TO_STOP)
+        if self.is_running:
+            self._was_stopped, process, reader = True, self._process, self._reader
+            for how in (signal.SIGTERM, signal.SIGKILL):
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, how)
+                reader.join(SECONDS_TO_STOP)
+
+    def progress(self) -> Progress:
+        state, status = self._state, RunStatus.read(Path(self._status.name))
+        return Progress(
+            state=state,
+            steps=self._steps,
+            stages=status.stages,
+            seconds=round((time.monotonic() if state == "running" else self._ended) - self._started, 1),
+            message={"failed": status.error or "See the log.", "finished": status.skipped}.get(state, ""),
+            log=list(self._log),
+        )
 
     def _follow(self) -> None:
-        skipped, error = "", []
-        with self._process:
-            for line in map(str.rstrip, self._process.stdout or ()):
-                self.log.append(line)
-                if self._marker in line:
-                    self.stages.append(line.partition(self._marker)[2])
-                elif " - Skipped: " in line:
-                    skipped = line.partition(" - ")[2]
-                # The command ends with its error, which quotes the failed stage's own.
-                elif line.startswith("Error: "):
-                    error = [line.removeprefix("Error: ")]
-                elif error and not line.startswith("ERROR: failed to reproduce") and not _LOGGED.match(line):
-                    error.append(line)
-        if not self._was_stopped:
-            self.message = ("\n".join(error) or "See the log.") if self._process.returncode else skipped
-        self.ended = time.monotonic()
+        with self._process as process:
+            for line in process.stdout or ():
+                self._log.append(line.rstrip())
+        self._ended = time.monotonic()
+        self._state = "stopped" if self._was_stopped else "failed" if process.returncode else "finished"

@@ -27,7 +27,7 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"model": Problem, "description": _MEANINGS[status]} for status in statuses}
 
 
-class Hand(BaseModel):
+class HandBody(BaseModel):
     label: str | None
     score: float | None
     handedness: Literal["left", "right"] = Field(description="The performer's own.")
@@ -43,12 +43,12 @@ class Versioned(BaseModel):
     bundle: str = Field(description="A digest that is the same for models that give the same scores.")
 
 
-class Answer(Versioned):
+class PredictionBody(Versioned):
     label: str
     score: float
     scores: dict[str, float]
     command: str | None
-    hands: list[Hand]
+    hands: list[HandBody]
     size: list[int] = Field(description="The upload's width and height, upright.")
 
 

@@ -5,23 +5,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Protocol
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from gesture_models.files import read_json
-from gesture_models.registry.verdict import Verdict, Verdicts
+from gesture_models.dataset.validation.records import SUBJECTS, SUMMARY_FILE, DataReport
+from gesture_models.files import read_record
+from gesture_models.paths import Workspace
+from gesture_models.recording.layout import RecordedTask, Recording
+from gesture_models.registry.gate.verdict import Verdict, Verdicts
 from gesture_models.serve.predictions import Mirrored
 from gesture_models.serve.retraining import Progress, Retraining
 from gesture_models.serve.schemas import problems
 from gesture_models.serve.uploads import UPLOAD_ROUTE, Uploads
-from gesture_models.sources.recorded import RecordedTask, Recording
+from gesture_models.vision.decoding import Media, read_media
 from gesture_models.vision.encoding import webp_preview
-from gesture_models.vision.media import Media, read_media
-from gesture_models.workspace import Workspace
 
-PREVIEW_SIDE = 240
+PREVIEW_PIXELS = 240
 
 
 class Recordings(Protocol):
@@ -43,9 +44,8 @@ class Studio:
     retraining: Retraining
 
 
-class Report(BaseModel):
-    findings: list[str]
-    tables: dict[str, dict[str, dict[str, Any]]]
+@dataclass(frozen=True)
+class Report(DataReport):
     url: str
 
 
@@ -89,7 +89,7 @@ def studio_routes(studio: Studio, uploads: Uploads) -> APIRouter:
         "/v1/tasks/{task}/recordings/{recording}", summary="Preview a recording", response_class=_Webp
     )
     def preview(task: str, recording: str) -> Response:
-        return _Webp(webp_preview(read_media(recordings.file(task, recording)), PREVIEW_SIDE))
+        return _Webp(webp_preview(read_media(recordings.file(task, recording)), PREVIEW_PIXELS))
 
     @router.delete("/v1/tasks/{task}/recordings/{recording}", summary="Delete a recording", status_code=204)
     def delete(task: str, recording: str) -> None:
@@ -109,10 +109,10 @@ def studio_routes(studio: Studio, uploads: Uploads) -> APIRouter:
         # Each is absent before the first run, and while a run writes it again.
         with suppress(FileNotFoundError):
             found.verdicts = Verdicts.load(workspace.verdicts(name)).verdicts
-        for subject in ("data", "split"):
+        for subject in SUBJECTS:
             with suppress(FileNotFoundError):
-                summary = read_json(workspace.report(name) / subject / "summary.json")
-                found.reports[subject] = Report(**summary, url=f"/reports/{name}/{subject}/index.html")
+                summary = read_record(workspace.report(name) / subject / SUMMARY_FILE, DataReport)
+                found.reports[subject] = Report(**vars(summary), url=f"/reports/{name}/{subject}/index.html")
         return found
 
     @router.get("/v1/retrain", summary="Show how retraining is going")

@@ -10,7 +10,7 @@ from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
-from gesture_models.serve.limits import RETRY_AFTER, UPLOAD_SECONDS, Limits
+from gesture_models.serve.limits import RETRY_AFTER, UPLOAD_SECONDS, ServiceLimits
 from gesture_models.serve.metrics import Metrics
 from gesture_models.serve.schemas import problems
 from gesture_models.workers import core_count
@@ -36,7 +36,7 @@ UPLOAD_ROUTE: dict[str, Any] = {
 
 
 class Uploads:
-    def __init__(self, limits: Limits, metrics: Metrics) -> None:
+    def __init__(self, limits: ServiceLimits, metrics: Metrics) -> None:
         self._limits = limits
         self._in_progress = 0
         metrics.uploads.set_function(lambda: self._in_progress)

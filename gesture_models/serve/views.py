@@ -4,10 +4,10 @@ from typing import Literal
 
 import numpy as np
 
+from gesture_models.features.spec import InputSpec
 from gesture_models.serve.catalogue import Catalogue
 from gesture_models.vision import filters
 from gesture_models.vision.encoding import jpeg
-from gesture_models.vision.specs import InputSpec
 
 View = Literal["raw", "binary", "skin"]
 JPEG_QUALITY = 80

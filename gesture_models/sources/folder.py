@@ -7,7 +7,7 @@ from statistics import median_low
 from gesture_models.errors import GestureError
 from gesture_models.sources.listing import Listing, join
 from gesture_models.sources.patterns import compile_pattern, guess_pattern
-from gesture_models.sources.sample import Kind, Layout, Sample, origin_of, side_named
+from gesture_models.sources.sample import Layout, Sample, SourceKind, origin_of, side_named
 from gesture_models.sources.tables import read_records
 from gesture_models.vision.filenames import by_number, is_picture, is_video, last_number
 
@@ -101,4 +101,6 @@ def _not_a_side(name: str) -> str:
     return f"the split {name!r} is not train, val or test"
 
 
-KIND = Kind(read, expects="<label>/<file>, or the layout that `pattern` or `table` describes", clips=None)
+KIND = SourceKind(
+    read, expects="<label>/<file>, or the layout that `pattern` or `table` describes", clips=None
+)

@@ -9,7 +9,7 @@ from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, TypeAdapter, V
 from gesture_models.labels import NONE
 from gesture_models.settings import explain
 from gesture_models.sources.listing import Listing, join
-from gesture_models.sources.sample import Kind, Layout, Sample, origin_of, side_in
+from gesture_models.sources.sample import Layout, Sample, SourceKind, origin_of, side_in
 from gesture_models.sources.tables import read_document
 
 IDLE_HAND = "no_gesture"
@@ -72,7 +72,7 @@ def _records(listing: Listing) -> Iterator[tuple[str, Sample]]:
             )
 
 
-KIND = Kind(
+KIND = SourceKind(
     read,
     expects="<class>/<uuid>.jpg, or a JSON file of records per class",
     licence="HaGRID (attribution, share-alike)",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gesture_models.labels import NONE
 from gesture_models.sources.indexed_clips import read_indexed_clips
 from gesture_models.sources.listing import Listing
-from gesture_models.sources.sample import Kind, Layout, Sample
+from gesture_models.sources.sample import Layout, Sample, SourceKind
 from gesture_models.vision.filenames import last_number
 
 _DIRECTIONS = ("Left", "Right", "Up", "Down")
@@ -25,7 +25,7 @@ def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
     return read_indexed_clips(listing, lambda frames: (last_number(frames[-1]) or 0) if frames else 0)
 
 
-KIND = Kind(
+KIND = SourceKind(
     read,
     expects="<id>/00001.jpg folders, and jester-v1-train.csv or Train.csv",
     clips=True,

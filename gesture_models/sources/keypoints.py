@@ -9,7 +9,7 @@ from itertools import chain, islice
 from gesture_models.errors import GestureError
 from gesture_models.labels import plain
 from gesture_models.sources.listing import Listing
-from gesture_models.sources.sample import Kind, Layout, Sample, side_named
+from gesture_models.sources.sample import Layout, Sample, SourceKind, side_named
 from gesture_models.sources.tables import HEAD_ROWS, TABLE_SUFFIXES, Row, read_rows, whole_number
 
 _AXES_BY_WIDTH = {43: 2, 64: 3}
@@ -20,7 +20,7 @@ _FIELDS = {"label": "label", "class": "label", "gesture": "label"} | {
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnMap:
     coordinates: list[int]
     fields: dict[str, int]
     width: int
@@ -42,7 +42,7 @@ def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
             yield _sample(f"{table}#{number}", row, columns, names)
 
 
-def _columns(first: Row) -> Columns:
+def _columns(first: Row) -> ColumnMap:
     width = len(first.cells)
     is_number = [not math.isnan(_number(cell)) for cell in first.cells]
     counts_columns = first.cells[1:4] in (["0", "1", "2"], ["1", "2", "3"])
@@ -55,7 +55,7 @@ def _columns(first: Row) -> Columns:
         if (match := _COORDINATE.fullmatch(name))
     )
     if len(named) == len({key[:2] for key in named}) == 42 and "label" in fields:
-        return Columns([index for *_, index in named], fields, width, first.cells)
+        return ColumnMap([index for *_, index in named], fields, width, first.cells)
     if width not in _AXES_BY_WIDTH or named:
         raise first.error(
             f"expected a label and 21 x (x, y) or (x, y, z), got {width} cells. "
@@ -64,10 +64,10 @@ def _columns(first: Row) -> Columns:
     label = fields.get("label", width - 1 if all(is_number[:-1]) and first.cells[-1][0].isalpha() else 0)
     values = [index for index in range(width) if index != label]
     coordinates = [index for at, index in enumerate(values) if at % _AXES_BY_WIDTH[width] < 2]
-    return Columns(coordinates, {"label": label}, width, first.cells if is_header else [])
+    return ColumnMap(coordinates, {"label": label}, width, first.cells if is_header else [])
 
 
-def _sample(path: str, row: Row, columns: Columns, names: list[str]) -> Sample:
+def _sample(path: str, row: Row, columns: ColumnMap, names: list[str]) -> Sample:
     cells = row.cells + [""] * (columns.width - len(row.cells))
     fields = {name: cells[index] for name, index in columns.fields.items()}
     label = whole_number(fields["label"])
@@ -117,4 +117,4 @@ def _number(cell: str) -> float:
         return math.nan
 
 
-KIND = Kind(read, expects="a CSV file of a label and 21 x (x, y) or (x, y, z) a row")
+KIND = SourceKind(read, expects="a CSV file of a label and 21 x (x, y) or (x, y, z) a row")

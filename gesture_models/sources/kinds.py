@@ -3,9 +3,9 @@
 from gesture_models.errors import GestureError
 from gesture_models.sources import folder, hagrid, jester, keypoints, leap, senz3d, smart_tv
 from gesture_models.sources.listing import Listing
-from gesture_models.sources.sample import Kind, Layout, Sample
+from gesture_models.sources.sample import Layout, Sample, SourceKind
 
-KINDS: dict[str, Kind] = {
+KINDS: dict[str, SourceKind] = {
     "folder": folder.KIND,
     "hagrid": hagrid.KIND,
     "jester": jester.KIND,

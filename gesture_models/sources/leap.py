@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gesture_models.sources.listing import Listing, join
-from gesture_models.sources.sample import Kind, Layout, Sample
+from gesture_models.sources.sample import Layout, Sample, SourceKind
 
 _POSE_FOLDER = re.compile(r"(?:^|/)(?P<person>\d\d)/\d\d_(?P<label>[^/]+)$")
 
@@ -20,7 +20,7 @@ def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
                     yield Sample(join(folder, name), match["label"], person=f"leap_{match['person']}")
 
 
-KIND = Kind(
+KIND = SourceKind(
     read,
     expects="00/01_palm/frame_00_01_0001.png",
     credit="Mantecón, del Blanco, Jaureguizar and García, 2016",

@@ -50,7 +50,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Kind:
+class SourceKind:
     read: Callable[[Listing, Layout], Iterator[Sample]]
     expects: str
     """The layout in a line, for the error when nothing is found."""

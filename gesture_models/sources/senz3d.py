@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gesture_models.sources.listing import Listing, join
-from gesture_models.sources.sample import Kind, Layout, Sample
+from gesture_models.sources.sample import Layout, Sample, SourceKind
 from gesture_models.vision.filenames import depth_files
 
 _POSE_FOLDER = re.compile(r"(?:^|/)(?P<person>S\d+)/(?P<label>G\d+)$", re.IGNORECASE)
@@ -24,7 +24,7 @@ def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
                     )
 
 
-KIND = Kind(
+KIND = SourceKind(
     read,
     expects="acquisitions/S1/G1/1-color.png",
     credit="Memo, Minto and Zanuttigh, University of Padova, 2015",

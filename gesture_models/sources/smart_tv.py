@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gesture_models.sources.indexed_clips import read_indexed_clips
 from gesture_models.sources.listing import Listing
-from gesture_models.sources.sample import Kind, Layout, Sample
+from gesture_models.sources.sample import Layout, Sample, SourceKind
 
 # Frame numbers step by 1, 2 or 3, so only the count shows a missing frame.
 FRAMES = 30
@@ -14,7 +14,7 @@ def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
     return read_indexed_clips(listing, lambda frames: FRAMES)
 
 
-KIND = Kind(
+KIND = SourceKind(
     read,
     expects="train/<clip>/*.png with train.csv, and val/ with val.csv",
     clips=True,

@@ -4,19 +4,15 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gesture_models import console
+from gesture_models.architectures.backend import keras
+from gesture_models.console import progress, say
 from gesture_models.errors import GestureError
 from gesture_models.training import checkpoint
-from gesture_models.training.backend import start_tensorflow
 from gesture_models.training.settings import TrainingSettings
 from gesture_models.training.steps import Batches, Score, Stepper
-
-if TYPE_CHECKING:
-    import keras
 
 History = list[dict[str, float]]
 
@@ -40,22 +36,19 @@ def fit(
     training loss picks the best epoch, and rows have no `val_loss` or `val_accuracy`.
     At `deadline`, in seconds since 1970, the epoch under way ends early and is the last.
     """
-    start_tensorflow()
-    import keras
-
     # Layers are numbered per process; starting again gives every run the same names.
     keras.backend.clear_session(free_memory=False)
     keras.utils.set_random_seed(settings.seed)
     model = build()
     stepper = Stepper(model, label_weights(class_counts, settings.class_balance), settings.weight_decay)
-    progress = checkpoint.restore(checkpoints, stepper.state)
-    history = progress.history
+    saved = checkpoint.restore(checkpoints, stepper.state)
+    history = saved.history
     if history:
-        console.say(f"{title}: resuming after epoch {len(history)}")
+        say(f"{title}: resuming after epoch {len(history)}")
 
     last_saved = time.monotonic()
     epochs = range(len(history), settings.epochs)
-    for epoch in console.progress(epochs, title, len(epochs)):
+    for epoch in progress(epochs, title, len(epochs)):
         rate = _Schedule.after(history, settings).rate
         trained = stepper.learn(_until(deadline, batches(epoch)), rate)
         if trained is None:
@@ -71,14 +64,14 @@ def fit(
             )
         epochs_since_best = _Schedule.after(history, settings).epochs_since_best
         if epochs_since_best == 0:
-            progress.best_weights = weights
+            saved.best_weights = weights
         if epochs_since_best >= settings.patience or len(history) == settings.epochs or _is_past(deadline):
             break
         if time.monotonic() - last_saved >= settings.checkpoint_seconds:
-            checkpoint.save(checkpoints, progress, stepper.state)
+            checkpoint.save(checkpoints, saved, stepper.state)
             last_saved = time.monotonic()
 
-    model.set_weights(progress.best_weights)
+    model.set_weights(saved.best_weights)
     checkpoint.discard(checkpoints)
     return model, history
 

@@ -1,32 +1,25 @@
 """One entry of `models` in params.yaml."""
 
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import PositiveInt, ValidationInfo, field_validator
 
 from gesture_models.architectures import ARCHITECTURES
-from gesture_models.settings import Settings
+from gesture_models.features.spec import InputSpec
+from gesture_models.settings import Settings, one_of
 from gesture_models.training.settings import TrainingSettings
-from gesture_models.vision.specs import InputSpec
 
 
 class Recipe(Settings, validate_default=True):
     task: str
-    architecture: str
+    architecture: Annotated[str, one_of(ARCHITECTURES, "architecture")]
     input: dict[str, Any] = {}
     options: dict[str, Any] = {}
     training: TrainingSettings = TrainingSettings()
     augment: bool = True
     reject_unknown: bool = True
     samples_per_epoch: PositiveInt | None = None
-
-    @field_validator("architecture")
-    @classmethod
-    def _known_architecture(cls, name: str) -> str:
-        if name not in ARCHITECTURES:
-            raise ValueError(f"unknown architecture {name!r}; the choices are {', '.join(ARCHITECTURES)}")
-        return name
 
     @field_validator("input")
     @classmethod
@@ -59,7 +52,7 @@ class Recipe(Settings, validate_default=True):
     @property
     def rejects(self) -> bool:
         """Whether the model learns made-up poses as `none`, and gets thresholds."""
-        return self.reject_unknown and self.spec.reads in ("landmarks", "fusion")
+        return self.reject_unknown and self.spec.kind.rejects_unknown
 
     @cached_property
     def typed_options(self) -> Settings:

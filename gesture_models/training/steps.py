@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from gesture_models.architectures.backend import keras, tf
+
 Batches = Iterable[tuple[np.ndarray, np.ndarray]]
 
 ADAM_BETAS = (0.9, 0.999)
@@ -22,8 +24,6 @@ class Stepper:
     """Stands in for `Model.fit`, whose start-up and per-step costs exceed a small model's own work."""
 
     def __init__(self, model: Any, label_weights: np.ndarray, weight_decay: float) -> None:
-        import tensorflow as tf
-
         self._model = model
         self._label_weights = label_weights.astype(np.float32)
         self._weight_decay = weight_decay
@@ -52,9 +52,6 @@ class Stepper:
 
     def _score_batch(self, inputs: Any, labels: Any, training: bool = False) -> Any:
         """Sums over the batch: weighted loss, weight, right answers and samples."""
-        import keras
-        import tensorflow as tf
-
         scores = self._model(inputs, training=training)
         weights = tf.gather(self._label_weights, labels)
         losses = keras.ops.sparse_categorical_crossentropy(labels, scores) * weights
@@ -62,8 +59,6 @@ class Stepper:
         return tf.reduce_sum(tf.stack([losses, weights, right, tf.ones_like(right)]), axis=1)
 
     def _learn_batch(self, inputs: Any, labels: Any) -> Any:
-        import tensorflow as tf
-
         with tf.GradientTape() as tape:
             sums = self._score_batch(inputs, labels, training=True)
             loss = sums[0] / sums[3] + sum(self._model.losses)

@@ -1,36 +1,38 @@
 """From a recipe and split data to a bundle."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+import onnx
 import pandas as pd
 
 from gesture_models.architectures import ARCHITECTURES
+from gesture_models.architectures.backend import keras
 from gesture_models.architectures.contract import Network, Solver
-from gesture_models.dataset.batches import Batches
-from gesture_models.dataset.cache import Cache
-from gesture_models.dataset.drift import PROFILE_FILE, profile
-from gesture_models.dataset.inputs import load_inputs
+from gesture_models.dataset.loading.batches import Batches
+from gesture_models.dataset.loading.cache import Cache
+from gesture_models.dataset.loading.stored import load_inputs
 from gesture_models.dataset.manifest import fingerprint, usable, write_manifest
-from gesture_models.dataset.negatives import without_strays
-from gesture_models.dataset.settings import Augmentation
-from gesture_models.dataset.unknown_poses import with_unknown_poses
+from gesture_models.dataset.negatives.supplied import without_strays
+from gesture_models.dataset.negatives.unknown_poses import with_unknown_poses
+from gesture_models.dataset.validation.drift import PROFILE_FILE, profile
 from gesture_models.errors import GestureError
+from gesture_models.export.keras_model import to_onnx
+from gesture_models.export.tracing import with_features
+from gesture_models.features.augment.settings import Augmentation
 from gesture_models.files import value_digest, write_json
+from gesture_models.hands.networks.download import NETWORK_FILES, hand_networks
 from gesture_models.labels import NONE
 from gesture_models.runtime.bundle import Bundle, BundleSpec
 from gesture_models.runtime.classifier import Classifier
+from gesture_models.training.fit import fit
 from gesture_models.training.outputs import BUNDLE_FOLDER, HISTORY_FILE, RECIPE_FILE, SEEN_FILE, WEIGHTS_FILE
 from gesture_models.training.recipe import Recipe
 from gesture_models.training.thresholds import calibrate
 from gesture_models.training.warm_start import WarmStart
-from gesture_models.vision.networks import NETWORK_FILES, hand_networks
-
-if TYPE_CHECKING:
-    import keras
 
 SEEN_COLUMNS = ["digest", "origin", "group"]
 
@@ -43,7 +45,6 @@ SOLVER_MOST_ROWS = 100_000
 class TaskData:
     rows: pd.DataFrame
     cache: Cache
-    roots: Mapping[str, Path]
     mirrored_labels: Mapping[str, str | None]
     """Every label of the task, in order."""
     augmentation: Augmentation
@@ -76,7 +77,7 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
         to_learn = with_unknown_poses(to_learn, recipe.training.seed)
     training, validation = (
         Batches(
-            load_inputs(part, recipe.spec, data.cache, data.roots),
+            load_inputs(part, recipe.spec, data.cache),
             labels,
             recipe.training.batch_size,
             data.augmentation if recipe.augment else None,
@@ -87,14 +88,8 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
         for part in (to_learn, to_validate)
     )
     if training.inputs.rows.empty:
-        needs = (
-            "depth maps"
-            if recipe.spec.reads_depth
-            else "a tracked hand"
-            if recipe.spec.needs_hands
-            else "pixels"
-        )
-        raise GestureError(f"models.{name}: no training sample has {needs}")
+        reads = "depth maps" if recipe.spec.reads_depth else recipe.spec.kind.in_words
+        raise GestureError(f"models.{name}: no training sample has {reads}")
 
     architecture = ARCHITECTURES[recipe.architecture]
     folder.mkdir(parents=True, exist_ok=True)
@@ -102,13 +97,19 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
     if isinstance(architecture, Solver):
         model = _solve(architecture, recipe, training)
     else:
-        run = value_digest(
-            name, recipe, fingerprint(rows), data.augmentation, data.mirrored_labels, data.cache
+        run = value_digest(name, recipe, fingerprint(rows), replace(data, rows=None))
+        network, history = fit(
+            partial(_built, architecture, recipe, training, shortcuts.start),
+            training.epoch,
+            validation.in_order,
+            training.class_counts,
+            recipe.training,
+            data.cache.folder / "checkpoints" / run,
+            name,
+            shortcuts.deadline,
         )
-        checkpoints = data.cache.folder / "checkpoints" / run
-        model, history = _fit(
-            name, architecture, recipe, (training, validation), checkpoints, folder, shortcuts
-        )
+        np.savez(folder / WEIGHTS_FILE, *network.get_weights())
+        model = to_onnx(network)
     write_json(folder / HISTORY_FILE, history)
     write_json(folder / RECIPE_FILE, recipe.model_dump(mode="json"))
     seen = pd.concat([rows[SEEN_COLUMNS], shortcuts.start and shortcuts.start.seen]).drop_duplicates()
@@ -125,57 +126,26 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
     write_json(folder / BUNDLE_FOLDER / PROFILE_FILE, profile(usable(data.rows)))
     networks = NETWORK_FILES if recipe.spec.needs_hands else ()
     files = [hand_networks(data.cache.networks_folder) / file for file in networks]
-    bundle = Bundle.write(folder / BUNDLE_FOLDER, spec, model, files)
-    return _with_thresholds(bundle, validation) if recipe.rejects else bundle
-
-
-def _with_thresholds(bundle: Bundle, validation: Batches) -> Bundle:
-    classifier = Classifier(bundle)
-    if not (batches := [(classifier.run(inputs), targets) for inputs, targets in validation.in_order()]):
+    graph = with_features(model, training.inputs.kind).SerializeToString()
+    bundle = Bundle.write(folder / BUNDLE_FOLDER, spec, graph, files)
+    if not recipe.rejects or validation.inputs.rows.empty:
         return bundle
-    scores, targets = map(np.concatenate, zip(*batches, strict=True))
-    return bundle.amended(thresholds=calibrate(scores, targets, bundle.spec.labels))
+    scores = validation.inputs.scores(Classifier(bundle).run)
+    return bundle.amended(thresholds=calibrate(scores, validation.targets, labels))
 
 
-def _solve(solver: Solver, recipe: Recipe, training: Batches) -> bytes:
+def _solve(solver: Solver, recipe: Recipe, training: Batches) -> onnx.ModelProto:
     copies = min(SOLVER_COPIES, SOLVER_MOST_ROWS // len(training.inputs.rows)) if recipe.augment else 0
     batches = [*training.in_order(), *(batch for copy in range(copies) for batch in training.epoch(copy))]
     inputs, targets = map(np.concatenate, zip(*batches, strict=True))
-    return bytes(solver.solve(inputs, targets, training.labels, recipe.typed_options).SerializeToString())
+    return solver.solve(inputs, targets, training.labels, recipe.typed_options)
 
 
-def _fit(
-    name: str,
-    network: Network,
-    recipe: Recipe,
-    batches: tuple[Batches, Batches],
-    checkpoints: Path,
-    folder: Path,
-    shortcuts: Shortcuts,
-) -> tuple[bytes, list[dict[str, float]]]:
-    from gesture_models.training.export import to_onnx
-    from gesture_models.training.fit import fit
+def _built(network: Network, recipe: Recipe, training: Batches, start: WarmStart | None) -> "keras.Model":
+    kind = training.inputs.kind
+    shape = kind.features(np.zeros((1, *kind.shape), np.float32)).shape[1:]
 
-    training, validation = batches
-    shape = training.inputs.plain(np.arange(1)).shape[1:]
+    def build(classes: int) -> "keras.Model":
+        return network.build(shape, classes, recipe.typed_options)
 
-    def build() -> "keras.Model":
-        def with_classes(count: int) -> "keras.Model":
-            return network.build(shape, count, recipe.typed_options)
-
-        if shortcuts.start:
-            return shortcuts.start.carried_over(with_classes, training.labels)
-        return with_classes(len(training.labels))
-
-    model, history = fit(
-        build,
-        training.epoch,
-        validation.in_order,
-        training.class_counts,
-        recipe.training,
-        checkpoints,
-        name,
-        shortcuts.deadline,
-    )
-    np.savez(folder / WEIGHTS_FILE, *model.get_weights())
-    return to_onnx(model).SerializeToString(), history
+    return start.carried_over(build, training.labels) if start else build(len(training.labels))

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from gesture_models.errors import MediaError
+from gesture_models.vision.decoding import Media
 from gesture_models.vision.filenames import depth_files
-from gesture_models.vision.media import Media
 
 WIDTH, HEIGHT = 320, 240
 INVALID_FROM_MM = 32_000

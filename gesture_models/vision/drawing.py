@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from gesture_models.vision.media import shrink
+from gesture_models.vision.decoding import shrink
 
 _CHAINS = ((0, 1, 2, 3, 4), (0, 5, 6, 7, 8), (9, 10, 11, 12), (13, 14, 15, 16), (0, 17, 18, 19, 20))
 BONES = [bone for chain in (*_CHAINS, (5, 9, 13, 17)) for bone in pairwise(chain)]
@@ -36,20 +36,20 @@ def draw_caption(picture: np.ndarray, text: str, left: float, bottom: float, sca
     )
 
 
-def contact_sheet(tiles: Sequence[tuple[np.ndarray, str]], columns: int, side: int = 160) -> np.ndarray:
-    pitch = side + 4
+def contact_sheet(tiles: Sequence[tuple[np.ndarray, str]], columns: int, edge: int = 160) -> np.ndarray:
+    pitch = edge + 4
     rows = math.ceil(len(tiles) / columns)
     sheet = np.full((rows * pitch, min(columns, len(tiles)) * pitch, 3), 240, np.uint8)
     for index, (picture, caption) in enumerate(tiles):
-        growth = max(1, math.ceil(side / max(picture.shape[:2])))
-        fitted = shrink(cv2.resize(picture, None, fx=growth, fy=growth), side)
-        tile = np.full((side, side, 3), INK, np.uint8)
-        top, left = (side - fitted.shape[0]) // 2, (side - fitted.shape[1]) // 2
+        growth = max(1, math.ceil(edge / max(picture.shape[:2])))
+        fitted = shrink(cv2.resize(picture, None, fx=growth, fy=growth), edge)
+        tile = np.full((edge, edge, 3), INK, np.uint8)
+        top, left = (edge - fitted.shape[0]) // 2, (edge - fitted.shape[1]) // 2
         tile[top : top + fitted.shape[0], left : left + fitted.shape[1]] = fitted
         if caption:
-            draw_caption(tile, caption, 0, side, 0.38)
+            draw_caption(tile, caption, 0, edge, 0.38)
         row, column = divmod(index, columns)
-        sheet[row * pitch : row * pitch + side, column * pitch : column * pitch + side] = tile
+        sheet[row * pitch : row * pitch + edge, column * pitch : column * pitch + edge] = tile
     return sheet
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from gesture_models.errors import GestureError
-from gesture_models.vision.media import Media, shrink
+from gesture_models.vision.decoding import Media, shrink
 
 
 def jpeg(pixels: np.ndarray, quality: int) -> bytes:
@@ -27,9 +27,9 @@ def write_video(path: Path, frames: Sequence[np.ndarray], rate: float) -> None:
     writer.release()
 
 
-def webp_preview(media: Media, side: int) -> bytes:
+def webp_preview(media: Media, edge: int) -> bytes:
     """Small, and animated for a clip. Browsers cannot play the MPEG-4 that OpenCV writes."""
-    first, *rest = (Image.fromarray(shrink(frame, side)) for frame in media.frames)
+    first, *rest = (Image.fromarray(shrink(frame, edge)) for frame in media.frames)
     content = io.BytesIO()
     milliseconds = round(1000 * media.times[-1] / max(len(rest), 1))
     first.save(content, "WEBP", save_all=bool(rest), append_images=rest, duration=milliseconds, method=0)

@@ -12,7 +12,7 @@ import numpy as np
 
 from gesture_models.console import native_noise_hidden
 from gesture_models.errors import GestureError, MediaError
-from gesture_models.vision.media import DEFAULT_FPS, open_video
+from gesture_models.vision.decoding import DEFAULT_FPS, open_video
 
 Feed = Generator[tuple[np.ndarray, float], None, None]
 

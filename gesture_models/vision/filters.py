@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from gesture_models.vision.specs import Hsv
+Hsv = tuple[int, int, int]
 
 _HUES = 180
 _ELLIPSE = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))

@@ -1,6 +1,6 @@
 import pytest
 
-from gesture_models.training.backend import start_tensorflow
+from gesture_models.architectures.backend import start_tensorflow
 
 
 @pytest.fixture(scope="session")

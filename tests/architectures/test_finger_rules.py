@@ -8,7 +8,8 @@ from pydantic import ValidationError
 from gesture_models import GestureError
 from gesture_models.architectures.finger_poses import SHIPPED_POSES
 from gesture_models.architectures.finger_rules import Options, solve
-from gesture_models.vision.fingers import finger_features, read_fingers
+from gesture_models.features.fingers import finger_features
+from gesture_models.hands.fingers import read_fingers
 
 LABELS = [*SHIPPED_POSES, "mute", "none"]
 FOLDED = None

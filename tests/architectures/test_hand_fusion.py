@@ -2,17 +2,19 @@ import numpy as np
 import pytest
 
 from gesture_models.architectures.hand_fusion import ARCHITECTURE, Options
-from gesture_models.training.export import to_onnx
+from gesture_models.export.keras_model import to_onnx
+from gesture_models.features.fusion import Fusion
+from gesture_models.features.spec import APPEARANCE_SIZE
 from gesture_models.training.fit import fit
 from gesture_models.training.settings import TrainingSettings
-from gesture_models.vision.features import hand_features
-from gesture_models.vision.specs import APPEARANCE_SIZE
 
 RNG = np.random.default_rng(0)
 TARGETS = np.arange(32) % 2
-LANDMARKS = np.repeat(RNG.uniform(0, 200, (1, 21, 2)), 32, axis=0)
-WITH_APPEARANCE = hand_features(LANDMARKS, ARCHITECTURE.input, RNG.random((2, APPEARANCE_SIZE))[TARGETS])
-WITHOUT = hand_features(LANDMARKS, ARCHITECTURE.input)
+LANDMARKS = np.repeat(RNG.uniform(0, 200, (1, 42)), 32, axis=0)
+WITH_APPEARANCE, WITHOUT = (
+    Fusion(ARCHITECTURE.input).features(np.hstack([LANDMARKS, looks[TARGETS]], dtype=np.float32))
+    for looks in (RNG.random((2, APPEARANCE_SIZE)), np.zeros((2, APPEARANCE_SIZE)))
+)
 
 
 def trained_on(inputs, folder):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from gesture_models.architectures import ARCHITECTURES
-from gesture_models.training.export import to_onnx
+from gesture_models.export.keras_model import to_onnx
 
 
 def assert_trains_alike(fast, plain, shape):

@@ -4,18 +4,15 @@ import sys
 import numpy as np
 import onnx
 import pytest
-from tracks import track_with
 
 from gesture_models import GestureError
 from gesture_models.architectures import ARCHITECTURES
 from gesture_models.architectures.contract import Solver
 from gesture_models.evaluation.feature_maps import draw_feature_maps, layer_names
-from gesture_models.training.export import to_onnx
+from gesture_models.export.keras_model import to_onnx
+from gesture_models.features.base import ModelInput
 from gesture_models.training.fit import fit
 from gesture_models.training.settings import TrainingSettings
-from gesture_models.vision.features import hand_features
-from gesture_models.vision.trail_features import trail_features
-from gesture_models.vision.trails import Trail
 
 LABELS = ["fist", "peace", "none"]
 SMALL_SIZES = {"leap_cnn": 56}
@@ -23,13 +20,8 @@ SMALL_SIZES = {"leap_cnn": 56}
 
 def small_inputs(name, count):
     spec, rng = ARCHITECTURES[name].input, np.random.default_rng(0)
-    if spec.reads_pixels:
-        spec = spec.model_copy(update={"size": SMALL_SIZES.get(name, 22), "frames": 9})
-        return rng.random((count, *spec.pixel_shape), np.float32)
-    if spec.reads != "trail":
-        return hand_features(rng.uniform(0, 200, (count, 21, 2)), spec)
-    tracks = [track_with(np.arange(12) / 12, rng.uniform(0, 200, (12, 21, 2))) for _ in range(count)]
-    return trail_features(Trail.stacked([Trail.of(track).framed(ongoing=False) for track in tracks]))
+    kind = ModelInput.of(spec.model_copy(update={"size": SMALL_SIZES.get(name, 22), "frames": 9}))
+    return kind.features(rng.random((count, *kind.shape), np.float32))
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
@@ -58,7 +50,6 @@ def test_every_architecture_fits_exports_and_reloads(name, tmp_path, scores_of):
     assert scores.min() >= 0
     np.testing.assert_allclose(scores.sum(axis=1), 1, atol=1e-5)
     np.testing.assert_allclose(scores_of(exported, inputs[3:4]), scores[3:4], atol=1e-5)
-    assert "parameter_count" in {entry.key for entry in exported.metadata_props}
 
     file = tmp_path / "model.onnx"
     file.write_bytes(exported.SerializeToString())

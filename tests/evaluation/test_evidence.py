@@ -23,4 +23,4 @@ def test_supplied_negatives_hide_no_false_fire_on_a_users_own():
     supplied = {"label": "none", "source": SUPPLIED, "synthetic": True}
     given = answers((10, {"label": "none"}), (10, {"label": "none", "predicted": "fist"}), (200, supplied))
     summary = summarise(evidence(given))
-    assert (summary["false_fires"], summary["real"], summary["rendered"]) == (0.5, 20, 200)
+    assert (summary.false_fires, summary.real, summary.rendered) == (0.5, 20, 200)

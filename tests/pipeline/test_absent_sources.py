@@ -8,9 +8,9 @@ import trees
 from workspaces import edit_params, landmark_workspace
 
 from gesture_models.errors import GestureError
-from gesture_models.pipeline.project import Project
+from gesture_models.paths import Workspace
 from gesture_models.pipeline.stages import scan
-from gesture_models.workspace import Workspace
+from gesture_models.workspace.project import Project
 
 
 def listed(root, source, **settings):

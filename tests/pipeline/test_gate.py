@@ -12,8 +12,8 @@ from workspaces import edit_params
 from gesture_models import Recognizer
 from gesture_models.cli.main import main
 from gesture_models.errors import GestureError
+from gesture_models.features.landmarks import pose_features
 from gesture_models.synthetic.catalogue import pose_skeletons
-from gesture_models.vision.geometry import pose_features
 
 
 @pytest.fixture(scope="module")

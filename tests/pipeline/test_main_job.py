@@ -12,7 +12,7 @@ from workspaces import edit_params, run, stages_run
 
 from gesture_models import Recognizer
 from gesture_models.files import read_json
-from gesture_models.synthetic.poses import render_pose
+from gesture_models.synthetic.render.poses import render_pose
 
 
 def shrink(params):

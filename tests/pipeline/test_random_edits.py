@@ -13,8 +13,8 @@ from workspaces import edit_params
 from gesture_models import Recognizer
 from gesture_models.dataset.manifest import usable
 from gesture_models.errors import GestureError
-from gesture_models.pipeline.params import load_params
-from gesture_models.registry.gates import Gate
+from gesture_models.registry.gate.floors import Gate
+from gesture_models.workspace.params import load_params
 
 SEEDS = range(int(os.environ.get("EDIT_SEEDS", 2)))
 RUNS, EDITS_PER_RUN = 6, 3

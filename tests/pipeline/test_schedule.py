@@ -9,8 +9,8 @@ from servers import free_port, prefect_server, running, wait_until
 from workspaces import landmark_workspace, run
 
 from gesture_models import GestureError
-from gesture_models.pipeline.params import Schedule
 from gesture_models.pipeline.schedule import first_run
+from gesture_models.workspace.params import Schedule
 
 FILE = Path("params.yaml")
 

@@ -9,16 +9,16 @@ import trees
 
 from gesture_models.architectures.onnx_graph import INPUT, Graph
 from gesture_models.dataset.manifest import fingerprint
-from gesture_models.dataset.screening import screen
-from gesture_models.dataset.settings import Augmentation, Source, Split
-from gesture_models.dataset.split import split
+from gesture_models.dataset.settings import Source, Split
+from gesture_models.dataset.splits.sides import split
+from gesture_models.dataset.validation.screening import screen
 from gesture_models.evaluation.evaluate import evaluate
+from gesture_models.features.augment.settings import Augmentation
 from gesture_models.registry.candidate import Candidate, Provenance
-from gesture_models.registry.gates import Gate
+from gesture_models.registry.gate.floors import Gate
 from gesture_models.registry.register import Registration
 from gesture_models.registry.store import TaskStore, open_registry
 from gesture_models.runtime.bundle import Bundle
-from gesture_models.runtime.classifier import Classifier
 from gesture_models.training.recipe import Recipe
 from gesture_models.training.train import Shortcuts, TaskData, train
 
@@ -41,17 +41,16 @@ def data(tmp_path_factory):
     rows, _ = split(screen(pd.concat(parts)), sources, Split(), None)
     return TaskData(
         rows.assign(resembles=""),
-        trees.cache_beside(folder / "big"),
-        dict.fromkeys(sources, folder),
+        replace(trees.cache_beside(folder / "big"), roots=dict.fromkeys(sources, folder)),
         dict.fromkeys(LABELS),
         Augmentation(),
     )
 
 
 def always_fist(bundle):
-    (width,) = Classifier(bundle).input_shape
-    graph = Graph("constant", [width])
-    scores = graph.add("Add", graph.add("MatMul", INPUT, np.zeros((width, 3))), np.eye(3)[0])
+    graph = Graph("constant", [21, 2])
+    flat = graph.add("Reshape", INPUT, (-1, 42))
+    scores = graph.add("Add", graph.add("MatMul", flat, np.zeros((42, 3))), np.eye(3)[0])
     networks = (bundle.folder / "hand_networks").iterdir()
     return Bundle.write(bundle.folder, bundle.spec, graph.finish(scores, 3).SerializeToString(), networks)
 
@@ -71,14 +70,14 @@ def candidates(data, tmp_path_factory):
         "one_class": data.rows,
     }
     recipe = Recipe(task="pose", architecture="landmark_svm", augment=False)
-    notes = {name: {"licence": "CC-BY-NC-4.0", "credit": ""} for name in data.roots}
+    notes = {name: {"licence": "CC-BY-NC-4.0", "credit": ""} for name in data.cache.roots}
     made = {}
     for name, rows in lessons.items():
         folder = tmp_path_factory.mktemp(name)
         bundle = train(name, recipe, replace(data, rows=rows), folder / "trained", Shortcuts())
         if name == "one_class":
             always_fist(bundle)
-        evaluate(folder / "trained", data.rows, data.cache, data.roots, notes, folder / "evaluated")
+        evaluate(folder / "trained", data.rows, data.cache, notes, folder / "evaluated")
         made[name] = Candidate(name, recipe, folder / "trained", folder / "evaluated")
     return made
 
@@ -101,9 +100,7 @@ def register(store, data, candidates):
         gate = Gate(**{"min_macro_f1": 0.3, "min_recall": 0, "max_false_fires": 0.4} | gate)
         tags = {"data_fingerprint": fingerprint(data.rows), "git_commit": "abc123"}
         provenance = Provenance(tags, {"commands": commands or {}}, [])
-        registration = Registration(
-            store, gate, provenance, commands or {}, data.rows, data.cache, data.roots
-        )
+        registration = Registration(store, gate, provenance, commands or {}, data.rows, data.cache)
         return registration.run(
             [candidates[candidate] if isinstance(candidate, str) else candidate], experiment
         )[0]

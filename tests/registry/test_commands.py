@@ -8,7 +8,7 @@ from gesture_models import Recognizer
 from gesture_models.errors import GestureError
 from gesture_models.registry import aliases
 from gesture_models.registry.listing import provenance_of
-from gesture_models.registry.prune import prune
+from gesture_models.registry.upkeep.prune import prune
 
 
 def champion():

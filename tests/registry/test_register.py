@@ -1,5 +1,5 @@
 import shutil
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import mlflow
 import pytest
@@ -7,11 +7,11 @@ import pytest
 from gesture_models import Recognizer
 from gesture_models.errors import GestureError
 from gesture_models.files import read_json, write_json
+from gesture_models.paths import Workspace
 from gesture_models.registry import aliases
 from gesture_models.registry.listing import provenance_of, version_rows
-from gesture_models.registry.prune import prune
 from gesture_models.registry.store import open_registry
-from gesture_models.workspace import Workspace
+from gesture_models.registry.upkeep.prune import prune
 
 
 def copy_of(candidate, folder):
@@ -23,7 +23,7 @@ def test_only_a_better_model_takes_the_champions_place(register, store):
     assert register("weak").promoted
 
     lopsided = register("lopsided")
-    assert lopsided.contest["overall"]["p_better"] < 0.05
+    assert lopsided.contest.overall.p_better < 0.05
     assert not lopsided.promoted and "regresses on the source small" in lopsided.reasons[1]
 
     better = register("good")
@@ -31,10 +31,10 @@ def test_only_a_better_model_takes_the_champions_place(register, store):
 
     tie, worse = register("twin"), register("weak")
     assert not tie.promoted and tie.reasons[0].startswith("a tie")
-    assert not worse.promoted and worse.contest["overall"]["p_worse"] < 0.05
+    assert not worse.promoted and worse.contest.overall.p_worse < 0.05
     assert store.aliases() == {"champion": "3", "previous": "1", "challenger": "1"}
     recorded = provenance_of(store, "3")
-    assert recorded["git_commit"] == "abc123" and recorded["verdicts"][0]["contest"] == better.contest
+    assert recorded["git_commit"] == "abc123" and recorded["verdicts"][0]["contest"] == asdict(better.contest)
 
 
 def test_floors_and_licences_keep_a_model_from_becoming_a_version(register, store):

@@ -12,14 +12,14 @@ from servers import end, free_port, mlflow_server, running, wait_until
 
 from gesture_models import Recognizer
 from gesture_models.dataset.manifest import fingerprint
+from gesture_models.hands.networks.download import hand_networks
+from gesture_models.paths import Workspace
 from gesture_models.registry import aliases, turns
 from gesture_models.registry.candidate import Provenance
-from gesture_models.registry.gates import Gate
+from gesture_models.registry.gate.floors import Gate
 from gesture_models.registry.register import Registration
 from gesture_models.registry.store import task_store
-from gesture_models.registry.upkeep import champion_is_in_order
-from gesture_models.vision.networks import hand_networks
-from gesture_models.workspace import Workspace
+from gesture_models.registry.upkeep.champion import champion_is_in_order
 
 HOLDER = """
 import time, pathlib

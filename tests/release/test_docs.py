@@ -9,8 +9,8 @@ from PIL import Image
 from servers import running
 from workspaces import edit_params, lower_gates, run, shrink_default_params
 
-from gesture_models.synthetic.motions import render_motion, render_motions
-from gesture_models.synthetic.poses import render_pose, render_poses
+from gesture_models.synthetic.render.motions import render_motion, render_motions
+from gesture_models.synthetic.render.poses import render_pose, render_poses
 from gesture_models.vision.encoding import write_video
 
 REPOSITORY = Path(__file__).parents[2]

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 from workspaces import edit_params, lower_gates, shrink_default_params
 
-from gesture_models.synthetic.poses import render_pose
+from gesture_models.synthetic.render.poses import render_pose
 
 REPOSITORY = Path(__file__).parents[2]
 OLDEST, NEWEST = "python3.11", "python3.14"

@@ -8,7 +8,7 @@ from pathlib import Path
 from workspaces import edit_params, lower_gates, run, shrink_default_params
 
 from gesture_models.environment import NO_CALLS_HOME
-from gesture_models.vision.networks import hand_networks
+from gesture_models.hands.networks.download import hand_networks
 
 ADDRESS = re.compile(r'sin6?_port=htons\((\d+)\).*?inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"')
 NAME_LOOK_UP_PORT = 53

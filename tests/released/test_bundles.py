@@ -7,8 +7,8 @@ import pytest
 
 from gesture_models import Recognizer
 from gesture_models.files import read_json
+from gesture_models.hands.networks.download import hand_networks
 from gesture_models.runtime.replay import ANSWERS_FILE, TOLERANCE
-from gesture_models.vision.networks import hand_networks
 
 BUNDLES = sorted(Path(__file__).parent.glob("*/bundles/*"))
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from gesture_models.pipeline.params import load_params
-from gesture_models.pipeline.recorder import Recorder
-from gesture_models.pipeline.scaffold import init_workspace
-from gesture_models.workspace import Workspace
+from gesture_models.paths import Workspace
+from gesture_models.recording.recorder import Recorder
+from gesture_models.workspace.params import load_params
+from gesture_models.workspace.scaffold import init_workspace
 
 RECORDINGS = sorted(Path(__file__).parent.glob("*/recordings"))
 

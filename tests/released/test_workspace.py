@@ -14,15 +14,15 @@ from workspaces import LABELS, run
 
 from gesture_models import Recognizer
 from gesture_models.files import read_json
+from gesture_models.hands.networks.download import hand_networks
+from gesture_models.paths import Workspace
 from gesture_models.registry import aliases
 from gesture_models.registry.store import task_store
 from gesture_models.runtime.bundle import Bundle, BundleError
 from gesture_models.runtime.replay import ANSWERS_FILE
-from gesture_models.vision.networks import hand_networks
-from gesture_models.workspace import Workspace
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*/workspace.tar.xz"))
-OTHER_BUNDLE = Path(__file__).parent / "0.1.0/bundles/landmark_mlp"
+OTHER_BUNDLE = Path(__file__).parent / "0.2.1/bundles/landmark_mlp"
 
 
 @pytest.fixture(params=ARCHIVES, ids=lambda path: path.parent.name)
@@ -54,6 +54,10 @@ def test_another_tracker_blocks_no_rollback_but_another_bundle_does(root):
         shutil.rmtree(store.bundle("1").folder)
         with pytest.raises(BundleError, match=r"bundle\.json: damaged"):
             aliases.promote_by_hand(store, "2", "")
+
+
+def test_its_last_verdicts_are_shown(root):
+    assert "champion, version 2" in run(root, "gestures", "stage", "summary").stdout
 
 
 def test_its_later_version_can_be_rebuilt(root, tmp_path_factory):

@@ -4,13 +4,13 @@ import pytest
 from workspaces import REPOSITORY
 
 from gesture_models import Recognizer
+from gesture_models.hands.networks.download import hand_networks
 from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle
-from gesture_models.vision.networks import hand_networks
 
 # Both were trained on rendered hands alone, as `make demo` trains them.
 STORED = {
-    "pose": (REPOSITORY / "tests/released/0.1.0/bundles/landmark_mlp", {"peace": "key:shift+space"}),
-    "motion": (REPOSITORY / "tests/released/0.2.0/bundles/track_net", {"swipe_left": "back_10s"}),
+    "pose": (REPOSITORY / "tests/released/0.2.1/bundles/landmark_mlp", {"peace": "key:shift+space"}),
+    "motion": (REPOSITORY / "tests/released/0.2.1/bundles/track_net", {"swipe_left": "back_10s"}),
 }
 
 

@@ -5,11 +5,11 @@ from functools import cache, lru_cache
 import cv2
 import numpy as np
 
-from gesture_models.synthetic.people import Person
-from gesture_models.synthetic.raster import Camera, Light, Limb, draw_limb
-from gesture_models.synthetic.scenery import draw_room
-from gesture_models.synthetic.shapes import random_shape
-from gesture_models.synthetic.skeleton import hand_joints, orientation
+from gesture_models.synthetic.hand.people import Person
+from gesture_models.synthetic.hand.shapes import random_shape
+from gesture_models.synthetic.hand.skeleton import hand_joints, orientation
+from gesture_models.synthetic.render.raster import Camera, Light, Limb, draw_limb
+from gesture_models.synthetic.render.scenery import draw_room
 
 CAMERA = Camera(320, 240, pixels_per_palm=40, distance=10)
 BELOW = -5.5

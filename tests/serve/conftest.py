@@ -5,16 +5,18 @@ from servers import gestures_serve
 from workspaces import REPOSITORY, landmark_workspace
 
 from gesture_models.extras import EXTRA_MODULES
+from gesture_models.hands.networks.download import hand_networks
 from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle
 from gesture_models.settings import read_yaml
-from gesture_models.vision.networks import hand_networks
 
 
 @pytest.fixture(scope="session")
 def bundles(tmp_path_factory):
     """The released pose and motion bundles, with the default commands."""
     tasks, found = read_yaml(REPOSITORY / "params.yaml")["tasks"], {}
-    for stored in (REPOSITORY / "tests/released/0.1.0/bundles").iterdir():
+    for stored in (
+        REPOSITORY / "tests/released/0.2.1/bundles" / name for name in ("landmark_mlp", "track_net")
+    ):
         folder = shutil.copytree(stored, tmp_path_factory.mktemp("bundles") / stored.name)
         shutil.copytree(hand_networks(), folder / NETWORKS_FOLDER)
         bundle = Bundle.open(folder)

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from gesture_models.synthetic.motions import render_motion
-from gesture_models.synthetic.poses import render_pose
+from gesture_models.synthetic.render.motions import render_motion
+from gesture_models.synthetic.render.poses import render_pose
 from gesture_models.vision.encoding import jpeg
 
 

@@ -5,7 +5,7 @@ from workspaces import REPOSITORY, run
 
 from gesture_models.registry.store import TaskStore, open_registry
 from gesture_models.runtime.bundle import Bundle
-from gesture_models.runtime.lookup import BUNDLE_IN_MODEL
+from gesture_models.runtime.store.lookup import BUNDLE_IN_MODEL
 from gesture_models.vision.encoding import write_video
 
 

@@ -10,7 +10,7 @@ from servers import gestures_serve
 from workspaces import edit_params
 
 from gesture_models import Recognizer
-from gesture_models.pipeline.params import load_params
+from gesture_models.workspace.params import load_params
 
 PHONE = {"width": 360, "height": 740}
 # The colours on the canvas that is laid over the camera.

@@ -10,18 +10,18 @@ from workspaces import edit_params
 
 from gesture_models import GestureError
 from gesture_models.cli.main import main
-from gesture_models.pipeline import takes
-from gesture_models.pipeline.project import Project
-from gesture_models.pipeline.recorder import Recorder
-from gesture_models.pipeline.scaffold import init_workspace
+from gesture_models.dataset.ingest.label_map import map_labels
+from gesture_models.paths import Workspace
+from gesture_models.recording import takes
+from gesture_models.recording.recorder import Recorder
 from gesture_models.serve.retraining import Flow, Retraining
 from gesture_models.sources.kinds import KINDS, read_samples
-from gesture_models.sources.label_map import map_labels
 from gesture_models.sources.listing import Listing
 from gesture_models.sources.sample import Layout
+from gesture_models.vision.decoding import from_arrays, read_media
 from gesture_models.vision.encoding import write_video
-from gesture_models.vision.media import from_arrays, read_media
-from gesture_models.workspace import Workspace
+from gesture_models.workspace.project import Project
+from gesture_models.workspace.scaffold import init_workspace
 
 FRAMES = held("rock", 30)
 STILL, CLIP = from_arrays(FRAMES[0]), from_arrays(FRAMES[:6])

@@ -15,8 +15,8 @@ from workspaces import run
 
 from gesture_models import Recognizer
 from gesture_models.registry.store import task_store
-from gesture_models.runtime import patience
-from gesture_models.runtime.outages import RegistryDownError
+from gesture_models.runtime.store import timeouts
+from gesture_models.runtime.store.outages import RegistryDownError
 
 PEACE = photo("peace")
 
@@ -37,7 +37,7 @@ def server(bundles, with_empty_registry, tmp_path_factory):
     with mlflow_server(folder, port, "--backend-store-uri", f"sqlite:///{database}"):
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
-            patch.setenv(patience.VARIABLE, "120")
+            patch.setenv(timeouts.VARIABLE, "120")
             for task, bundle in bundles.items():
                 publish(task, bundle)
         yield port
@@ -81,7 +81,7 @@ def test_a_silent_registry_is_given_up_on_and_the_last_good_copies_are_served(ne
 
 def test_the_service_listens_and_serves_a_folder_before_the_registry_has_answered(network, bundles, tmp_path):
     network.passes = lambda chunk: False
-    with gestures_serve(tmp_path, bundles["pose"], "motion", **{patience.VARIABLE: "3600"}) as service:
+    with gestures_serve(tmp_path, bundles["pose"], "motion", **{timeouts.VARIABLE: "3600"}) as service:
         assert [model["task"] for model in served(service)] == ["pose"] and not is_ready(service)
         waiting = httpx.post(f"{service.url}/v1/predict/motion", content=PEACE, trust_env=False, timeout=60)
         assert waiting.status_code == 503 and "Waiting for the registry" in waiting.text
@@ -90,7 +90,7 @@ def test_the_service_listens_and_serves_a_folder_before_the_registry_has_answere
 def test_an_app_follows_its_last_copy_and_a_writer_gives_up(network, monkeypatch):
     following = Recognizer.load("pose", follow=True, every=3600)
     network.passes = lambda chunk: False
-    monkeypatch.setattr(patience, "SECONDS", 1)
+    monkeypatch.setattr(timeouts, "SECONDS", 1)
     following.refresh()
     for recognizer in (following, Recognizer.load("pose", follow=True, every=3600)):
         assert recognizer.version == "1" and "timed out" in recognizer.problem
@@ -100,14 +100,14 @@ def test_an_app_follows_its_last_copy_and_a_writer_gives_up(network, monkeypatch
 
 def test_a_download_that_stalls_is_given_up_on(network, monkeypatch):
     network.passes = lambda chunk: not (chunk.startswith(b"GET") and b"/model.onnx HTTP" in chunk)
-    monkeypatch.setattr(patience, "DOWNLOAD_SECONDS", 1)
+    monkeypatch.setattr(timeouts, "DOWNLOAD_SECONDS", 1)
     with pytest.raises(RegistryDownError, match="timed out"):
         Recognizer.load("pose")
 
 
 def test_transfers_that_outlast_the_time_limits_are_not_cut(network, bundles, monkeypatch):
     for limit in ("SECONDS", "DOWNLOAD_SECONDS"):
-        monkeypatch.setattr(patience, limit, 3)
+        monkeypatch.setattr(timeouts, limit, 3)
     largest = max(file.stat().st_size for file in bundles["pose"].rglob("*"))
     network.bytes_per_second = largest / 3.5
     try:

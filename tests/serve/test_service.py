@@ -17,10 +17,10 @@ from websockets.sync.client import connect
 from workspaces import run
 
 from gesture_models import Recognizer
-from gesture_models.synthetic.motions import render_motion
+from gesture_models.synthetic.render.motions import render_motion
 from gesture_models.vision import filters
+from gesture_models.vision.decoding import read_media
 from gesture_models.vision.encoding import jpeg, write_video
-from gesture_models.vision.media import read_media
 
 PEACE = photo("peace")
 TOKEN = "a-token-for-these-tests-only"

@@ -6,7 +6,6 @@ import pytest
 import trees
 
 from gesture_models.errors import GestureError
-from gesture_models.files import folder_digest
 from gesture_models.sources.kinds import KINDS, read_samples
 from gesture_models.sources.listing import Listing
 from gesture_models.sources.sample import Layout
@@ -28,11 +27,15 @@ def test_every_kind_is_covered():
     assert {layout[0] for layout in LAYOUTS} == set(KINDS)
 
 
+def contents(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
 @pytest.mark.parametrize(("kind", "build", "clips", "people"), LAYOUTS)
 def test_a_tree_ingests_whole_unchanged_and_once(tmp_path, kind, build, clips, people):
     root = tmp_path / "raw é"
     counts = build(root)
-    before = folder_digest(root)
+    before = contents(root)
 
     first = trees.ingested(root, counts, kind=kind, clips=clips)
     again = trees.ingested(root, counts, kind=kind, clips=clips)
@@ -44,7 +47,7 @@ def test_a_tree_ingests_whole_unchanged_and_once(tmp_path, kind, build, clips, p
     assert rows["person"][rows["person"] != ""].nunique() == people
     assert ((rows["frames"] > 1) == clips).all()
     assert again.decoded == 0 and again.rows.to_parquet() == rows.to_parquet()
-    assert folder_digest(root) == before
+    assert contents(root) == before
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -14,7 +14,7 @@ from team.hosts import SERVER_ADDRESS, SERVER_NAME, server_and_client
 from team.stores import make_buckets, postgres_server, s3_server, s3_variables
 from workspaces import REPOSITORY, landmark_workspace, run
 
-from gesture_models.vision.networks import hand_networks
+from gesture_models.hands.networks.download import hand_networks
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can make network namespaces")
 

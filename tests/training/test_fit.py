@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gesture_models import GestureError
-from gesture_models.training.export import to_onnx
+from gesture_models.export.keras_model import to_onnx
 from gesture_models.training.fit import fit, label_weights
 from gesture_models.training.settings import TrainingSettings
 

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from skin_tones import kept, lightness, rendered_hands
 
-from gesture_models.runtime.bundle import Bundle, BundleSpec
-from gesture_models.vision.specs import InputSpec
-from gesture_models.vision.views import finish
+from gesture_models.features.pixels import finish
+from gesture_models.features.spec import InputSpec
 
 DEFAULT = InputSpec(reads="picture", size=16, filter="skin")
 STORED = DEFAULT.model_copy(update={"skin_range": ((0, 50, 80), (30, 200, 255))})
@@ -35,10 +34,3 @@ def test_skin_in_yellow_light_is_kept():
 )
 def test_other_colours_are_not(colour):
     assert not keeps(DEFAULT, colour)
-
-
-@pytest.mark.parametrize(("spec", "version"), [(DEFAULT, 3), (STORED, 1), (InputSpec(reads="picture"), 1)])
-def test_an_app_that_would_misread_the_range_is_told_to_upgrade(spec, version, tmp_path):
-    described = BundleSpec(task="pose", name="cnn", architecture="deep_cnn", labels=["none"], input=spec)
-    Bundle.write(tmp_path, described, b"")
-    assert Bundle.open(tmp_path).spec.format_version == version

@@ -14,6 +14,3 @@ STAGES = {
     "summary": None,
 }
 """Each stage, and the block of params.yaml that it runs once for each entry of."""
-
-STARTED = "Started stage "
-"""A flow logs this before each stage's name, and the browser page reads its progress from that."""

@@ -3,13 +3,13 @@
 import pandas as pd
 
 from gesture_models.console import say
+from gesture_models.dataset.contact_sheets import save_preview
 from gesture_models.dataset.manifest import SUPPLIED, read_manifest, real_if_any, usable
 from gesture_models.dataset.settings import Task
-from gesture_models.dataset.sheets import save_preview
 from gesture_models.files import write_json
 from gesture_models.labels import NONE, mirror_map
-from gesture_models.pipeline.project import Project
 from gesture_models.synthetic.catalogue import SIDEWAYS_POSES
+from gesture_models.workspace.project import Project
 
 PREVIEWED = 8
 
@@ -25,7 +25,7 @@ def run(project: Project, task: str) -> None:
     )
     shown = rows.sort_values("form", kind="stable").drop_duplicates("label").head(PREVIEWED)
     sheet = workspace.report(task) / "augmentation.jpg"
-    save_preview(sheet, shown, settings.augment, mirrored_labels, project.roots(task))
+    save_preview(sheet, shown, settings.augment, mirrored_labels, project.cache(task).roots)
     unknown = [
         label for label in usable(rows)["label"].unique() if label != NONE and not mirrored_labels[label]
     ]

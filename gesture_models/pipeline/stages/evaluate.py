@@ -3,7 +3,7 @@
 from gesture_models.console import say
 from gesture_models.files import write_json
 from gesture_models.pipeline.isolation import isolated
-from gesture_models.pipeline.project import FAILURE_FILE, Project
+from gesture_models.workspace.project import FAILURE_FILE, Project
 
 HEADLINES = ("macro_f1", "accuracy", "false_fires", "synthetic", "real", "rendered")
 
@@ -29,14 +29,14 @@ def _evaluate(project: Project, name: str, task: str) -> None:
         workspace.trained(task, name),
         read_manifest(workspace.split(task)),
         project.cache(task),
-        project.roots(task),
         project.source_notes(task),
         workspace.evaluated(task, name),
     )
-    headlines = {side: {key: metrics[side][key] for key in HEADLINES} for side in ("val", "test")}
-    costs = {key: metrics[key] for key in ("latency_ms", "size_mb")}
+    sides = {"val": metrics.val, "test": metrics.test}
+    headlines = {side: {key: getattr(scores, key) for key in HEADLINES} for side, scores in sides.items()}
+    costs = {"latency_ms": metrics.latency_ms, "size_mb": metrics.size_mb}
     write_json(workspace.report(task) / f"metrics/{name}.json", headlines | costs)
     write_json(
         workspace.report(task) / f"confusion/{name}.json", answers[["label", "predicted"]].to_dict("records")
     )
-    say(f"{name}: test macro-F1 {metrics['test']['macro_f1']:.1%}, on {metrics['test']['note']}")
+    say(f"{name}: test macro-F1 {metrics.test.macro_f1:.1%}, on {metrics.test.note}")

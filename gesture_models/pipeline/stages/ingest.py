@@ -1,12 +1,12 @@
 """Reads one source into a manifest, decoding and tracking whatever the cache lacks."""
 
 from gesture_models.console import say
-from gesture_models.dataset.ingest import Ingested, ingest
+from gesture_models.dataset.ingest.rows import Ingested, ingest
 from gesture_models.dataset.manifest import write_manifest
 from gesture_models.files import write_json
-from gesture_models.pipeline.project import Project
 from gesture_models.sources.kinds import KINDS
 from gesture_models.sources.listing import Listing
+from gesture_models.workspace.project import Project
 
 
 def run(project: Project, name: str) -> None:
@@ -27,6 +27,6 @@ def read(project: Project, name: str, shard: tuple[int, int] = (0, 1)) -> Ingest
     params, workspace = project.params, project.workspace
     source = params.sources[name]
     listing = Listing.load(workspace.source_path(source.path), workspace.listing(name))
-    # Cutting the models' views now saves a second decode. They are not outputs, so they are not deps.
-    views = project.views(name)
-    return ingest(name, source, params.tasks[source.task], listing, project.cache(source.task), views, shard)
+    # Cutting the models' crops now saves a second decode. They are not outputs, so they are not deps.
+    crops = project.crops(name)
+    return ingest(name, source, params.tasks[source.task], listing, project.cache(source.task), crops, shard)

@@ -6,20 +6,20 @@ import subprocess
 from gesture_models.console import say
 from gesture_models.dataset.manifest import fingerprint, read_manifest
 from gesture_models.errors import GestureError
-from gesture_models.evaluation.outputs import METRICS_FILE
-from gesture_models.files import read_json
+from gesture_models.evaluation.records import METRICS_FILE
+from gesture_models.files import read_json, write_json
 from gesture_models.pages import write_page
-from gesture_models.pipeline.project import Project
-from gesture_models.pipeline.rebuilding.original import compare_with_original, moves_no_alias
+from gesture_models.paths import in_experiment
 from gesture_models.pipeline.stages import summary
 from gesture_models.registry.candidate import Candidate, Provenance
-from gesture_models.registry.gates import load_gates
+from gesture_models.registry.gate.floors import load_gates
+from gesture_models.registry.gate.verdict import Verdicts
 from gesture_models.registry.register import Registration
 from gesture_models.registry.store import task_store
-from gesture_models.registry.verdict import Verdicts
 from gesture_models.training.outputs import RECIPE_FILE
 from gesture_models.training.recipe import Recipe
-from gesture_models.workspace import in_experiment
+from gesture_models.workspace.project import Project
+from gesture_models.workspace.rebuilding.original import compare_with_original, moves_no_alias
 
 
 def run(project: Project, task: str) -> None:
@@ -36,16 +36,14 @@ def run(project: Project, task: str) -> None:
     is_trial = moves_no_alias(workspace)
     leaderboard = workspace.report(task) / "leaderboard.html"
     with task_store(workspace, task) as store:
-        commands, cache, roots = params.tasks[task].commands, project.cache(task), project.roots(task)
-        verdicts = Registration(store, gate, provenance, commands, rows, cache, roots).run(
-            candidates, is_trial
-        )
+        commands, cache = params.tasks[task].commands, project.cache(task)
+        verdicts = Registration(store, gate, provenance, commands, rows, cache).run(candidates, is_trial)
         write_page(leaderboard, "leaderboard.html", title=f"{task}: leaderboard", verdicts=verdicts)
         for verdict in verdicts:
             store.client.log_artifact(verdict.run_id, str(leaderboard))
         champion = store.aliases().get("champion")
     outcome = Verdicts(is_trial, champion, verdicts)
-    outcome.save(workspace.verdicts(task))
+    write_json(workspace.verdicts(task), outcome)
     summary.show(task, outcome)
     if all(verdict.outcome == "failed" for verdict in verdicts):
         causes = "".join(f"\n  {verdict.model}: {verdict.reasons[0]}" for verdict in verdicts)

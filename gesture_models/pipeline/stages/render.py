@@ -1,15 +1,15 @@
 """Renders one set of starter data."""
 
 from gesture_models.files import write_atomically
-from gesture_models.pipeline.project import Project
 from gesture_models.sources.listing import SYNTHETIC_MARKER
+from gesture_models.workspace.project import Project
 
 
 def run(project: Project, name: str) -> None:
     if name == "poses":
-        from gesture_models.synthetic.poses import render_poses as render
+        from gesture_models.synthetic.render.poses import render_poses as render
     else:
-        from gesture_models.synthetic.motions import render_motions as render
+        from gesture_models.synthetic.render.motions import render_motions as render
 
     settings, folder = project.params.starter[name], project.workspace.starter / name
     write_atomically(

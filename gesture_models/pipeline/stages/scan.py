@@ -1,11 +1,11 @@
 """Lists every source's files. Raw folders are not DVC dependencies: their listings are."""
 
 from gesture_models.console import say
+from gesture_models.dataset.ingest.presence import has_files, note_drive, why_out_of_reach
+from gesture_models.dataset.ingest.scan import write_listing
 from gesture_models.errors import GestureError
 from gesture_models.files import value_digest, write_atomically
-from gesture_models.pipeline.project import Project
-from gesture_models.sources.presence import has_files, note_drive, why_out_of_reach
-from gesture_models.sources.scan import write_listing
+from gesture_models.workspace.project import Project
 
 
 def run(project: Project) -> None:

@@ -1,16 +1,16 @@
 """Gives each of a task's groups a side, checks its labels against each other, and supplies negatives."""
 
 from gesture_models.console import say
-from gesture_models.dataset.checks import split_suites, twin_suite
-from gesture_models.dataset.grouping import split_note
 from gesture_models.dataset.manifest import SUPPLIED, read_manifest, usable, write_manifest
-from gesture_models.dataset.negatives import with_supplied, without_contradictions
-from gesture_models.dataset.report import split_tables
-from gesture_models.dataset.resemblance import resemblances
-from gesture_models.dataset.split import SIDES, split
+from gesture_models.dataset.negatives.supplied import with_supplied, without_contradictions
+from gesture_models.dataset.splits.grouping import split_note
+from gesture_models.dataset.splits.sides import SIDES, split
+from gesture_models.dataset.validation.checks import split_suites, twin_suite
+from gesture_models.dataset.validation.report import split_tables
+from gesture_models.dataset.validation.resemblance import resemblances
 from gesture_models.errors import GestureError
 from gesture_models.pipeline.checking import check
-from gesture_models.pipeline.project import Project
+from gesture_models.workspace.project import Project
 
 
 def run(project: Project, task: str) -> None:
@@ -24,7 +24,7 @@ def run(project: Project, task: str) -> None:
         raise GestureError(f"{task}: every sample is quarantined. See reports/{task}/data/index.html")
     ledger = read_manifest(workspace.ledger(task)) if workspace.ledger(task).exists() else None
     rows, ledger = split(rows, sources, settings.split, ledger)
-    rows["resembles"] = resemblances(rows, project.cache(task), project.roots(task))
+    rows["resembles"] = resemblances(rows, project.cache(task))
     suites = [*split_suites(rows, sources, task, settings.split), twin_suite(rows, sources, settings)]
     rows = without_contradictions(rows)
     whole = with_supplied(rows, settings.clips) if settings.supply_negatives else rows

@@ -3,26 +3,17 @@
 import time
 from pathlib import Path
 
-import gesture_models
-from gesture_models.files import folder_digest, value_digest, write_atomically
-from gesture_models.pipeline.project import FAILURE_FILE, Project
-from gesture_models.pipeline.rebuilding.original import moves_no_alias
-from gesture_models.registry.gates import load_gates
-from gesture_models.registry.upkeep import champion_is_in_order
-from gesture_models.registry.verdict import Verdicts
-from gesture_models.runtime.lookup import Address
+from gesture_models.files import value_digest, write_atomically
+from gesture_models.pipeline.code_digests import code_digest
+from gesture_models.registry.gate.floors import load_gates
+from gesture_models.registry.gate.verdict import Verdicts
+from gesture_models.registry.upkeep.champion import champion_is_in_order
+from gesture_models.runtime.store.lookup import Address
 from gesture_models.sources.listing import SYNTHETIC_MARKER
+from gesture_models.workspace.project import FAILURE_FILE, Project
+from gesture_models.workspace.rebuilding.original import moves_no_alias
 
-CODE = {
-    "render": ("synthetic",),
-    "ingest": ("sources", "dataset", "vision"),
-    "validate": ("dataset", "templates"),
-    "split": ("dataset", "synthetic", "templates"),
-    "augment": ("dataset",),
-    "train": ("dataset", "vision", "architectures", "training", "synthetic"),
-    "evaluate": ("dataset", "vision", "runtime", "evaluation", "templates"),
-    "register": ("registry", "evaluation", "templates"),
-}
+STAMPED = ("render", "ingest", "validate", "split", "augment", "train", "evaluate", "register")
 
 
 def run(project: Project) -> None:
@@ -30,14 +21,8 @@ def run(project: Project) -> None:
     load_gates(workspace.gates, params.tasks)
     # `scan` depends on this folder, so it must hold something even when there is no starter data.
     _write(workspace.starter / SYNTHETIC_MARKER, "")
-    package = Path(gesture_models.__file__).parent
-    digests = {part: folder_digest(package / part) for part in set().union(*CODE.values())}
-    shared = folder_digest(package, "*.py")
-    for stage, parts in CODE.items():
-        own = folder_digest(package / "pipeline/stages", f"{stage}.py")
-        _write(
-            workspace.stamps / "code" / stage, value_digest(shared, own, [digests[part] for part in parts])
-        )
+    for stage in STAMPED:
+        _write(workspace.stamps / "code" / stage, code_digest(stage))
     for name, model in params.models.items():
         for stage, folder in (("train", workspace.trained), ("evaluate", workspace.evaluated)):
             _ask_again(workspace.stamps / stage / name, (folder(model.task, name) / FAILURE_FILE).exists())

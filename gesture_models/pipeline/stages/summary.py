@@ -1,8 +1,8 @@
 """The closing table: every model, its score and the gate's verdict."""
 
 from gesture_models.console import print_table
-from gesture_models.pipeline.project import Project
-from gesture_models.registry.verdict import Verdict, Verdicts
+from gesture_models.registry.gate.verdict import Verdict, Verdicts
+from gesture_models.workspace.project import Project
 
 HEADINGS = ("Model", "Val F1", "Test F1", "Real", "Rendered", "ms", "Verdict")
 
@@ -24,11 +24,9 @@ def row(verdict: Verdict) -> list[str]:
     outcome = verdict.outcome + (f", version {verdict.version}" if verdict.version else "")
     figures = [""] * 5
     if metrics := verdict.metrics:
-        figures = [
-            *(f"{metrics[side]['macro_f1']:.1%}" for side in ("val", "test")),
-            *(str(metrics["test"].get(kind, "")) for kind in ("real", "rendered")),
-            f"{metrics['latency_ms']:.0f}",
-        ]
+        val, test = metrics.val, metrics.test
+        figures = [f"{val.macro_f1:.1%}", f"{test.macro_f1:.1%}", f"{test.real:,}", f"{test.rendered:,}"]
+        figures.append(f"{metrics.latency_ms:.0f}")
     return [verdict.model, *figures, ": ".join(filter(None, (outcome, "; ".join(verdict.reasons))))]
 
 
@@ -36,8 +34,8 @@ def notes(verdicts: list[Verdict]) -> list[str]:
     """What must be said beside the scores."""
     lines = []
     for metrics in (verdict.metrics for verdict in verdicts if verdict.metrics):
-        lines.append(f"Tested on: {metrics['test']['note']}.")
-        if metrics.get("renders_only") and metrics["test"]["real"]:
-            labels = ", ".join(f"“{label}”" for label in metrics["renders_only"])
+        lines.append(f"Tested on: {metrics.test.note}.")
+        if metrics.renders_only and metrics.test.real:
+            labels = ", ".join(f"“{label}”" for label in metrics.renders_only)
             lines.append(f"Labels tested on renders alone: {labels}.")
     return list(dict.fromkeys(lines))

@@ -7,8 +7,8 @@ import time
 from gesture_models.console import say
 from gesture_models.files import read_json, write_json
 from gesture_models.pipeline.isolation import isolated
-from gesture_models.pipeline.project import Project
 from gesture_models.training.outputs import FOLDS_FILE, HISTORY_FILE
+from gesture_models.workspace.project import Project
 
 # Set by a flow for one run. They change how far training gets, not what is stale.
 SECONDS_VARIABLE = "GESTURES_TRAINING_SECONDS"
@@ -27,7 +27,7 @@ def run(project: Project, name: str) -> None:
 
 def _train(project: Project, name: str) -> None:
     from gesture_models.dataset.manifest import write_manifest
-    from gesture_models.pipeline.cross_validate import train_with_folds
+    from gesture_models.evaluation.cross_validation import train_with_folds
     from gesture_models.training.train import Shortcuts
 
     started = time.time()

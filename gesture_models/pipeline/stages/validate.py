@@ -3,17 +3,18 @@
 import pandas as pd
 
 from gesture_models.console import say
-from gesture_models.dataset import drift
-from gesture_models.dataset.checks import sample_suites
+from gesture_models.dataset.columns import FLAGS
 from gesture_models.dataset.manifest import read_manifest, usable, write_manifest
-from gesture_models.dataset.report import sample_tables
-from gesture_models.dataset.screening import FLAGS, screen
+from gesture_models.dataset.validation import drift
+from gesture_models.dataset.validation.checks import sample_suites
+from gesture_models.dataset.validation.report import sample_tables
+from gesture_models.dataset.validation.screening import screen
 from gesture_models.files import read_json
 from gesture_models.pipeline.checking import check
-from gesture_models.pipeline.project import Project
 from gesture_models.runtime.bundle import BundleError
-from gesture_models.runtime.embedded import MODEL_PREFIX
-from gesture_models.runtime.lookup import Address, ModelNotFoundError, Reference, fetch
+from gesture_models.runtime.store.embedded import MODEL_PREFIX
+from gesture_models.runtime.store.lookup import Address, ModelNotFoundError, Reference, fetch
+from gesture_models.workspace.project import Project
 
 
 def run(project: Project, task: str) -> None:

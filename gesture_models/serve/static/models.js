@@ -17,7 +17,7 @@ function leaderboard(verdicts) {
   const rows = verdicts.map(({ model, metrics, outcome, version, reasons }) => [
     model,
     ...(metrics
-      ? [percent(metrics.val.macro_f1, 1), percent(metrics.test.macro_f1, 1), `${metrics.test.real ?? ""}`, `${metrics.test.rendered ?? ""}`, metrics.latency_ms.toFixed(0), metrics.size_mb.toFixed(1)]
+      ? [percent(metrics.val.macro_f1, 1), percent(metrics.test.macro_f1, 1), `${metrics.test.real}`, `${metrics.test.rendered}`, metrics.latency_ms.toFixed(0), metrics.size_mb.toFixed(1)]
       : Array(6).fill("")),
     [pill(version ? `${outcome}, version ${version}` : outcome, TONES[outcome]), ...reasons.map((text) => element("small", {}, text))],
   ]);

@@ -1,0 +1,84 @@
+"""A first look at a source: what it holds, and what ingesting it will cost."""
+
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gesture_models.dataset.ingest.rows import describe, has_pixels
+from gesture_models.dataset.loading.cache import Cache
+from gesture_models.dataset.loading.items import items_of
+from gesture_models.dataset.settings import Source
+from gesture_models.files import DIGEST_BYTES, file_digest
+from gesture_models.sources.listing import Folder, Listing
+from gesture_models.sources.sample import Sample
+from gesture_models.vision.crops import Crop
+from gesture_models.workers import core_count
+
+TRIED = 12
+TRIED_OF_A_LABEL = 4
+TRIAL_SECONDS = 4
+
+
+@dataclass(frozen=True)
+class Estimate:
+    seconds: float
+    cache_bytes: float
+    hand_found: float | None
+    """The share of the samples tried, where hands were looked for."""
+
+
+def estimate(
+    source: Source,
+    listing: Listing,
+    samples: list[Sample],
+    cache: Cache,
+    crops: Sequence[Crop],
+    most: int = TRIED,
+) -> Estimate:
+    """Ingests a few samples from across the source into a scratch cache, and scales up."""
+    samples = list(filter(has_pixels, samples))
+    tried = samples[:: max(len(samples) // most, 1)][:most]
+    tried = tried[::3] + tried[1::3] + tried[2::3]
+    seconds: list[float] = []
+    found = []
+    with tempfile.TemporaryDirectory() as scratch:
+        cache = replace(cache, folder=Path(scratch))
+        for sample in tried:
+            if sum(seconds) > TRIAL_SECONDS and len(seconds) >= 4:
+                break
+            started = time.process_time()
+            (item,) = items_of(describe("", source, _hashed(listing, sample), [sample]), {"": listing.root})
+            _, unopened = cache.fill([item], source.tracks_hands, crops, "Trying")
+            seconds.append(time.process_time() - started)
+            if source.tracks_hands and not unopened and "problem" not in cache.facts(item):
+                found.append(
+                    bool(cache.track(item).seen.any() if cache.clips else cache.gesturing_hand(item))
+                )
+        size = sum(path.stat().st_blocks * 512 for path in Path(scratch).rglob("*.*"))
+    if not seconds:
+        return Estimate(0, 0, None)
+    # The first one also loads the networks.
+    typical = sum(seconds[1:] or seconds) / len(seconds[1:] or seconds)
+    share = sum(found) / len(found) if found else None
+    return Estimate(typical * len(samples) / core_count(), size / len(seconds) * len(samples), share)
+
+
+def hand_share(source: Source, listing: Listing, samples: list[Sample], cache: Cache) -> float:
+    """The share of a few samples that show a hand. 1 where none is looked for."""
+    if not source.tracks_hands:
+        return 1
+    share = estimate(source, listing, samples, cache, [], TRIED_OF_A_LABEL).hand_found
+    return 1 if share is None else share
+
+
+def _hashed(listing: Listing, sample: Sample) -> Listing:
+    folder, _, name = (sample.path, "", "") if sample.form == "frames" else sample.path.rpartition("/")
+    names = tuple(filter(None, (name, *sample.files)))
+    digests = b"".join(_digest_if_there(listing.root / folder / file) for file in names)
+    return Listing(listing.path, {folder: Folder(names, digests)})
+
+
+def _digest_if_there(path: Path) -> bytes:
+    return file_digest(path) if path.is_file() else bytes(DIGEST_BYTES)

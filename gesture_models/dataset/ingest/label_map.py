@@ -1,0 +1,20 @@
+"""From a dataset's labels to a task's. Always by name, and never by guesswork."""
+
+from collections.abc import Iterable, Mapping
+
+from gesture_models.labels import plain
+from gesture_models.sources.sample import SourceKind
+
+
+def map_labels(
+    found: Iterable[str], task_labels: list[str], chosen: Mapping[str, str | None], kind: SourceKind
+) -> dict[str, str | None]:
+    """The task's label for each one found, or None for one left out on purpose. Unmapped ones are absent.
+
+    The user's choice comes first, then a task label of the same name, then the dataset's usual meaning.
+    """
+    in_task = {plain(label): label for label in task_labels}
+    usual = {plain(label): target for label, target in kind.labels.items() if target in task_labels}
+    known: dict[str, str | None] = {**usual, **in_task}
+    known |= {plain(label): target for label, target in chosen.items()}
+    return {label: chosen.get(label, known[plain(label)]) for label in found if plain(label) in known}

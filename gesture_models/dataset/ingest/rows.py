@@ -1,0 +1,166 @@
+"""From a source's samples to its manifest."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gesture_models.dataset.columns import MEASURED
+from gesture_models.dataset.ingest.label_map import map_labels
+from gesture_models.dataset.loading.cache import Cache
+from gesture_models.dataset.loading.items import Item, items_of
+from gesture_models.dataset.settings import Source, Task
+from gesture_models.errors import GestureError
+from gesture_models.files import joined_digest, value_digest
+from gesture_models.sources.kinds import KINDS, read_samples
+from gesture_models.sources.listing import SYNTHETIC_MARKER, Listing, is_synthetic, join
+from gesture_models.sources.sample import Layout, Sample
+from gesture_models.vision.crops import Crop
+from gesture_models.vision.filenames import is_picture, is_video
+
+
+@dataclass(frozen=True)
+class Ingested:
+    rows: pd.DataFrame
+    decoded: int
+    left_out: dict[str, int]
+    """How many samples or files are not in the manifest, by reason."""
+
+
+def ingest(
+    name: str,
+    source: Source,
+    task: Task,
+    listing: Listing,
+    cache: Cache,
+    crops: Sequence[Crop],
+    shard: tuple[int, int] = (0, 1),
+) -> Ingested:
+    samples = read_samples(source.kind, listing, Layout(task.clips, source.pattern, source.table))
+    labels = _task_labels(name, source, task, samples)
+    skipped = [sample.label for sample in samples if not labels[sample.label]]
+    left_out = Counter({f"skipped as labelled {', '.join(dict.fromkeys(skipped))}": len(skipped)})
+    left_out["picture or video files outside the layout"] = stray_count(listing, samples)
+    wanted = [sample for sample in samples if labels[sample.label]]
+    kept = capped(wanted, source, labels)
+    left_out["over the cap"] = len(wanted) - len(kept)
+    if not kept:
+        raise GestureError(f"params.yaml: sources.{name}.labels: every label is skipped")
+    kept = kept[shard[0] % len(kept) :: shard[1]]
+
+    rows = describe(name, source, listing, kept)
+    rows.insert(2, "label", rows["source_label"].map(labels))
+    items = items_of(rows, {name: listing.root})
+    tracked = source.tracks_hands
+    with_pixels = [item for item, sample in zip(items, kept, strict=True) if has_pixels(sample)]
+    decoded, unopened = cache.fill(with_pixels, tracked, crops, f"Ingesting {name}")
+    measured = [
+        MEASURED | _measured(sample, item, cache, tracked, unopened)
+        for sample, item in zip(kept, items, strict=True)
+    ]
+    return Ingested(pd.concat([rows, pd.DataFrame(measured)], axis=1), decoded, dict(+left_out))
+
+
+def describe(name: str, source: Source, listing: Listing, samples: list[Sample]) -> pd.DataFrame:
+    kind = KINDS[source.kind]
+    marked = tuple(
+        join(folder, "") for folder, held in listing.folders.items() if SYNTHETIC_MARKER in held.names
+    )
+    synthetic = is_synthetic(listing.root)
+    return pd.DataFrame(
+        {
+            "source": name,
+            "path": [sample.path for sample in samples],
+            "source_label": [sample.label for sample in samples],
+            "form": [sample.form for sample in samples],
+            "files": ["/".join(sample.files) for sample in samples],
+            "digest": [_digest(sample, listing) for sample in samples],
+            "person": [(sample.person or source.person or "").casefold() for sample in samples],
+            "recording": [sample.recording for sample in samples],
+            "origin": [sample.origin for sample in samples],
+            "official_side": [sample.official_side if source.official_split else "" for sample in samples],
+            "box": [np.array(sample.box, np.float64) for sample in samples],
+            "missing_frames": [sample.missing_frames for sample in samples],
+            "fps": [float(source.fps or kind.fps) if sample.form == "frames" else 0.0 for sample in samples],
+            "mirrored": source.mirrored,
+            "tracked": source.tracks_hands,
+            "weight": source.weight,
+            "synthetic": [synthetic or sample.path.startswith(marked) for sample in samples],
+        }
+    )
+
+
+def stray_count(listing: Listing, samples: list[Sample]) -> int:
+    media = sum(
+        is_picture(name) or is_video(name) for held in listing.folders.values() for name in held.names
+    )
+    used = sum(
+        len(sample.files) if sample.form == "frames" else 1 for sample in samples if has_pixels(sample)
+    )
+    return media - used
+
+
+def has_pixels(sample: Sample) -> bool:
+    return sample.form != "landmarks" and not sample.problem
+
+
+def _task_labels(name: str, source: Source, task: Task, samples: list[Sample]) -> dict[str, str | None]:
+    counts = Counter(sample.label for sample in samples)
+    labels = map_labels(counts, task.labels, source.labels, KINDS[source.kind])
+    if unmapped := [f"{label!r} ({count:,})" for label, count in counts.items() if label not in labels]:
+        raise GestureError(
+            f"params.yaml: sources.{name}.labels: {source.task} has no label for {', '.join(unmapped)}. "
+            f"Add each to tasks.{source.task}.labels, or map it here to one of those, or to null to skip it."
+        )
+    return labels
+
+
+def capped(samples: list[Sample], source: Source, labels: Mapping[str, str | None]) -> list[Sample]:
+    """At most `cap` of each of the dataset's own labels a side, picked by hash to be stable."""
+    alike = defaultdict(list)
+    for sample in samples:
+        alike[sample.label, sample.official_side].append(sample)
+    over = set()
+    for (label, _), members in alike.items():
+        if cap := source.cap_for(str(labels[label])):
+            ranked = sorted(members, key=lambda sample: (bool(sample.problem), value_digest(sample.path)))
+            over |= {sample.path for sample in ranked[cap:]}
+    return [sample for sample in samples if sample.path not in over]
+
+
+def _digest(sample: Sample, listing: Listing) -> str:
+    if not has_pixels(sample):
+        return value_digest(sample.landmarks or sample.path)
+    if sample.form == "frames":
+        return joined_digest(listing.digests(sample.path, sample.files))
+    folder, _, name = sample.path.rpartition("/")
+    return joined_digest(listing.digests(folder, (name, *sample.files)))
+
+
+def _measured(
+    sample: Sample, item: Item, cache: Cache, tracked: bool, unopened: Mapping[str, str]
+) -> dict[str, Any]:
+    if sample.problem:
+        return {"problem": sample.problem, "fault": "unreadable" if sample.form == "landmarks" else "absent"}
+    if sample.form == "landmarks":
+        points = np.array(sample.landmarks, np.float32).reshape(21, 2)
+        return {
+            "hand_found": True,
+            "landmarks": (points * np.array([-1 if item.mirrored else 1, 1], np.float32)).tobytes(),
+        }
+    facts: dict[str, Any] = {"problem": unopened[item.key]} if item.key in unopened else cache.facts(item)
+    if "problem" not in facts and cache.clips and facts["frames"] < 2:
+        facts = {"problem": "is one picture, and the task takes clips"}
+    if "problem" in facts:
+        return facts | {"fault": "unreadable"}
+    facts["print"] = bytes.fromhex(facts["print"])
+    if tracked and cache.clips:
+        facts["hand_found"] = bool(cache.track(item).seen.any())
+    elif tracked and (hand := cache.gesturing_hand(item)):
+        facts["hand_found"] = True
+        facts["hand_size"] = float(np.ptp(hand.landmarks, axis=0).max())
+        facts["landmarks"] = hand.landmarks.astype(np.float32).tobytes()
+    return facts

@@ -1,0 +1,209 @@
+"""What is worked out from raw files, stored under their content.
+
+Each product is one file, renamed into place, so a killed run resumes and machines can share the folder.
+"""
+
+import base64
+import io
+import json
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from gesture_models.console import progress
+from gesture_models.dataset.loading.facts import measure
+from gesture_models.dataset.loading.items import Item
+from gesture_models.errors import MediaError
+from gesture_models.files import value_digest, write_atomically
+from gesture_models.hands.finder import FINDER_VERSION, HandFinder
+from gesture_models.hands.footage import Footage
+from gesture_models.hands.networks.download import hand_networks
+from gesture_models.hands.settings import TrackerSpec
+from gesture_models.hands.tracking.clip_tracker import CLIP_TRACKER_VERSION
+from gesture_models.hands.types import Hand, Track
+from gesture_models.vision.crops import Crop
+from gesture_models.workers import on_all_cores
+
+# Starting workers takes a moment, which only pays for more frames than this.
+FRAMES_WORTH_WORKERS = 30
+_QUALITY = (cv2.IMWRITE_JPEG_QUALITY, 95)
+_FULL_COLOUR = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
+# Colour at half resolution decodes a third faster, but in a smaller crop it would blur the fingers.
+_HALF_COLOUR_FROM = 96
+_TALLEST_JPEG = 65_000
+
+
+@dataclass(frozen=True)
+class Cache:
+    folder: Path
+    clips: bool
+    tracker_spec: TrackerSpec
+    networks_folder: Path | None = None
+    roots: Mapping[str, Path] = field(default_factory=dict)
+    """The folder of each of the task's sources."""
+
+    def fill(
+        self, items: Sequence[Item], tracked: bool, crops: Sequence[Crop], title: str
+    ) -> tuple[int, dict[str, str]]:
+        """Decode each item that lacks a product, once for all of them.
+
+        Returns how many were decoded, and the cause for each key that could not be opened this time.
+        """
+        distinct = {(item.key, item.box): item for item in items}.values()
+        pending = [item for item in distinct if self._lacks_any(item, tracked, crops)]
+        if pending and tracked:
+            hand_networks(self.networks_folder)
+        make = partial(self._make, tracked=tracked, crops=crops)
+        is_much = len(pending) * (30 if self.clips else 1) > FRAMES_WORTH_WORKERS
+        outcomes = progress(
+            on_all_cores(make, pending) if is_much else map(make, pending), title, len(pending)
+        )
+        return len(pending), {item.key: cause for cause, item in zip(outcomes, pending, strict=True) if cause}
+
+    def facts(self, item: Item) -> dict[str, Any]:
+        return dict(json.loads(_read(self._path(item, "facts.json"))))
+
+    def footage(self, item: Item) -> Footage:
+        """The raw file, with whatever tracking has been done already."""
+        footage = Footage(item.decode, self._finder, item.mirrored, item.file)
+        if os.path.exists(self._tracking_path(item)):
+            if self.clips:
+                footage.track = self.track(item)
+                footage.is_clip = True
+            else:
+                footage.hands = self._hands(item)[0]
+        return footage
+
+    def track(self, item: Item) -> Track:
+        with np.load(self._tracking_path(item)) as arrays:
+            return Track(**arrays)
+
+    def gesturing_hand(self, item: Item) -> Hand | None:
+        """The hand that a still's label is about."""
+        hands, (width, height) = self._hands(item)
+        if not item.box:
+            return next(iter(hands), None)
+        left, top, box_width, box_height = item.box
+        centre_x = left + box_width / 2
+        centre = np.array([1 - centre_x if item.mirrored else centre_x, top + box_height / 2])
+        reach = np.array([box_width, box_height]) * 0.75
+        inside = (
+            hand
+            for hand in hands
+            if (abs(hand.landmarks.mean(axis=0) / (width, height) - centre) < reach).all()
+        )
+        return next(inside, None)
+
+    def cropped(self, item: Item, crop: Crop) -> np.ndarray:
+        strip = cv2.imdecode(
+            np.frombuffer(_read(self._crop_path(item, crop)), np.uint8), cv2.IMREAD_COLOR_RGB
+        )
+        if strip is None:
+            raise MediaError(self._crop_path(item, crop), "this cache file is damaged; delete it")
+        return strip.reshape(crop.frames, crop.size, crop.size, 3)
+
+    def _lacks_any(self, item: Item, tracked: bool, crops: Sequence[Crop]) -> bool:
+        if not os.path.exists(self._path(item, "facts.json")):
+            return True
+        paths = [self._crop_path(item, crop) for crop in crops] + [self._tracking_path(item)] * tracked
+        return not all(map(os.path.exists, paths)) and "problem" not in self.facts(item)
+
+    def _make(self, item: Item, tracked: bool, crops: Sequence[Crop]) -> str:
+        footage = self.footage(item)
+        try:
+            item.verify()
+        except MediaError as error:
+            return error.cause
+        try:
+            facts = measure(footage.media)
+            if item.form == "file" and item.files:
+                _ = footage.depth
+        except MediaError as error:
+            facts = {"problem": error.cause}
+        else:
+            if tracked and not Path(self._tracking_path(item)).exists():
+                write_atomically(Path(self._tracking_path(item)), self._tracking(footage))
+            for crop in crops:
+                if not (path := Path(self._crop_path(item, crop))).exists():
+                    write_atomically(path, self._encoded_crop(item, footage, crop))
+        write_atomically(Path(self._path(item, "facts.json")), json.dumps(facts))
+        return ""
+
+    def _tracking(self, footage: Footage) -> bytes:
+        if self.clips:
+            stored = io.BytesIO()
+            np.savez(stored, **vars(footage.track))
+            return stored.getvalue()
+        hands = [vars(hand) | {"appearance": _packed(hand.appearance)} for hand in footage.hands]
+        found = {"size": footage.media.middle.shape[1::-1], "hands": hands}
+        return json.dumps(found, default=lambda array: array.tolist()).encode()
+
+    def _hands(self, item: Item) -> tuple[list[Hand], tuple[int, int]]:
+        found = json.loads(_read(self._tracking_path(item)))
+        for hand in found["hands"]:
+            hand |= {name: np.array(x, np.float32) for name, x in hand.items() if isinstance(x, list)}
+            hand["appearance"] = _unpacked(hand["appearance"])
+        return [Hand(**hand) for hand in found["hands"]], found["size"]
+
+    def _encoded_crop(self, item: Item, footage: Footage, crop: Crop) -> bytes:
+        """The frames as one tall picture, which decodes in one call. Empty if the item has no such crop."""
+        if crop.depth and not (item.form == "file" and item.files):
+            return b""
+        points = None
+        if crop.region == "hand":
+            if self.clips:
+                points = footage.track.landmarks[footage.track.seen]
+            elif hand := self.gesturing_hand(item):
+                points = hand.landmarks
+            if points is None or not len(points):
+                return b""
+        strip = crop.cut(footage.depth if crop.depth else footage.media, points).reshape(-1, crop.size, 3)
+        lossless = crop.depth or len(strip) > _TALLEST_JPEG
+        bgr = cv2.cvtColor(strip, cv2.COLOR_RGB2BGR)
+        jpeg = _QUALITY if crop.size >= _HALF_COLOUR_FROM else _QUALITY + _FULL_COLOUR
+        return (cv2.imencode(".png", bgr) if lossless else cv2.imencode(".jpg", bgr, jpeg))[1].tobytes()
+
+    def _finder(self) -> HandFinder:
+        return _finder_for(self.networks_folder, self.tracker_spec, threading.get_ident())
+
+    # Paths are plain strings here: with a few look-ups for each of 100,000 samples, pathlib would dominate.
+    def _path(self, item: Item, product: str) -> str:
+        return f"{self.folder}/{item.key[:2]}/{item.key[2:]}.{product}"
+
+    def _tracking_path(self, item: Item) -> str:
+        return self._path(item, _tracking_name(self.tracker_spec, self.clips))
+
+    def _crop_path(self, item: Item, crop: Crop) -> str:
+        hand = (_tracking_name(self.tracker_spec, self.clips), item.box) if crop.region == "hand" else None
+        return self._path(item, f"{value_digest(crop, hand)[:12]}.crop")
+
+
+@cache
+def _tracking_name(spec: TrackerSpec, clips: bool) -> str:
+    version, suffix = (CLIP_TRACKER_VERSION, ".track.npz") if clips else (FINDER_VERSION, ".hands.json")
+    return value_digest(version, spec)[:12] + suffix
+
+
+@cache
+def _finder_for(networks_folder: Path | None, spec: TrackerSpec, thread: int) -> HandFinder:
+    return HandFinder.of(hand_networks(networks_folder), spec)
+
+
+def _packed(appearance: np.ndarray | None) -> str:
+    return base64.b64encode(np.asarray(appearance, "<f2").tobytes()).decode()
+
+
+def _unpacked(text: str) -> np.ndarray:
+    return np.frombuffer(base64.b64decode(text), "<f2").astype(np.float32)
+
+
+def _read(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()

@@ -1,0 +1,77 @@
+"""A manifest's rows, as what each kind of model input asks for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gesture_models.dataset.loading.cache import Cache
+from gesture_models.dataset.loading.items import items_of
+from gesture_models.dataset.manifest import SUPPLIED, landmarks_of, readable_by, taken
+from gesture_models.errors import GestureError
+from gesture_models.features.base import ModelInput, Samples
+from gesture_models.features.spec import InputSpec
+from gesture_models.hands.tracking.normalised import NormalisedTrack
+from gesture_models.vision.crops import Crop
+
+SCORED_AT_ONCE = 1000
+
+
+class StoredRows:
+    def __init__(self, rows: pd.DataFrame, cache: Cache) -> None:
+        self._rows, self._cache = rows, cache
+        self.labels = rows["label"].to_numpy()
+        self.is_rendered = rows["synthetic"].to_numpy(bool)
+        self.is_supplied = (rows["source"] == SUPPLIED).to_numpy()
+        has_file = (rows["form"] != "landmarks").to_numpy()
+        self.items = dict(
+            zip(np.flatnonzero(has_file).tolist(), items_of(rows[has_file], cache.roots), strict=True)
+        )
+
+    def landmarks(self) -> np.ndarray:
+        return landmarks_of(self._rows)
+
+    def tracks(self) -> list[NormalisedTrack]:
+        return [
+            NormalisedTrack.of(self._cache.track(self.items[at]))
+            if at in self.items
+            else NormalisedTrack.from_bytes(stored)
+            for at, stored in enumerate(self._rows["landmarks"])
+        ]
+
+    def appearance(self, pick: int) -> np.ndarray | None:
+        hand = self._cache.gesturing_hand(self.items[pick]) if pick in self.items else None
+        return hand.appearance if hand else None
+
+    def frames(self, pick: int, crop: Crop) -> np.ndarray:
+        return self._cache.cropped(self.items[pick], crop)
+
+    def motions_taken(self) -> set[str]:
+        return taken(self._rows[~self.is_rendered])
+
+
+@dataclass(frozen=True)
+class Inputs:
+    rows: pd.DataFrame
+    """Those of the given rows that have this input."""
+    kind: ModelInput
+    samples: Samples
+
+    def scores(self, run: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        parts = np.array_split(np.arange(len(self.rows)), len(self.rows) // SCORED_AT_ONCE + 1)
+        return np.concatenate([run(self.samples.plain(picks)) for picks in parts])
+
+
+def load_inputs(rows: pd.DataFrame, spec: InputSpec, cache: Cache) -> Inputs:
+    rows = readable_by(rows, spec)
+    rows = rows[rows["hand_found"]] if spec.needs_hands else rows
+    kind, stored = ModelInput.of(spec), StoredRows(rows, cache)
+    if kind.uses_cache:
+        _, unopened = cache.fill(list(stored.items.values()), spec.needs_hands, kind.crops, "Decoding")
+        for item in stored.items.values():
+            if item.key in unopened:
+                raise GestureError(
+                    f"{item.file}: {unopened[item.key]}. Restore it, or run `dvc repro` again."
+                )
+    return Inputs(rows, kind, kind.samples(stored))

@@ -1,0 +1,65 @@
+"""What the split remembers: every sample that it has placed, known by its content.
+
+A table can be sorted and a file renamed, so a path alone says nothing of which sample it holds.
+"""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+COLUMNS = ["source", "path", "digest", "person", "group", "basis", "side", "refused"]
+PERSON_GROUP = "person/"
+_KEY = ("source", "path", "digest")
+
+
+class Place(NamedTuple):
+    group: str
+    basis: str
+    held: bool
+    """Whether this very content had the place, and was not refused it."""
+
+
+def opened(stored: pd.DataFrame | None) -> pd.DataFrame:
+    """In today's columns. The first format named no person, and gave a refused sample no digest."""
+    if stored is None:
+        return pd.DataFrame(columns=COLUMNS, dtype="str").astype({"refused": bool})
+    if "refused" in stored:
+        return stored
+    people = stored["group"].str.removeprefix(PERSON_GROUP).where(stored["basis"] == "person", "")
+    return stored.assign(person=people, refused=stored["digest"] == "")[COLUMNS]
+
+
+def places(ledger: pd.DataFrame, rows: pd.DataFrame) -> dict[int, Place]:
+    """For each row that has one: its own, else one that its content has left, else the replaced file's."""
+    entries = {
+        (source, path, digest): Place(group, basis, not refused)
+        for source, path, digest, group, basis, refused in _columns(
+            ledger, *_KEY, "group", "basis", "refused"
+        )
+    }
+    by_path = {key[:2]: place._replace(held=False) for key, place in entries.items()}
+    keys = dict(zip(rows.index, _columns(rows, *_KEY), strict=True))
+    found = {index: entries.pop(key) for index, key in keys.items() if key in entries}
+    vacated = defaultdict(list)
+    for (source, _, digest), place in entries.items():
+        vacated[source, digest].append(place)
+    for (index, (source, path, digest)), form in zip(keys.items(), rows["form"].tolist(), strict=True):
+        if index in found:
+            continue
+        if vacated.get((source, digest)):
+            found[index] = vacated[source, digest].pop()
+        elif form != "landmarks" and (source, path) in by_path:
+            found[index] = by_path[source, path]
+    return found
+
+
+def updated(ledger: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """Samples that have gone stay in it, so that one which comes back is on its old side."""
+    present = set(_columns(rows, "source", "digest", "group"))
+    gone = ledger.loc[[key not in present for key in _columns(ledger, "source", "digest", "group")]]
+    return pd.concat([gone, rows[COLUMNS]]).sort_values(COLUMNS, ignore_index=True)
+
+
+def _columns(table: pd.DataFrame, *names: str) -> "zip[tuple[Any, ...]]":
+    return zip(*(table[name].tolist() for name in names), strict=True)

@@ -1,0 +1,1 @@
+"""Flagging bad samples, and stopping a run that has too many."""

@@ -1,0 +1,67 @@
+"""What an evaluation leaves in its folder. Importing this loads nothing heavy."""
+
+from dataclasses import dataclass, field
+
+METRICS_FILE = "metrics.json"
+ANSWERS_FILE = "answers.parquet"
+CARD_FILE = "model_card.md"
+PROBES_FOLDER = "probes"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Counts:
+    samples: int
+    real: int = 0
+    rendered: int = 0
+    by_folds: int = 0
+
+    @property
+    def in_words(self) -> str:
+        folded = f", {self.by_folds:,} of them by folds," if self.by_folds else ""
+        return f"{self.real:,} real samples{folded} and {self.rendered:,} rendered"
+
+
+@dataclass(frozen=True)
+class Share(Counts):
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Scores(Share):
+    """Of one side. Intervals are 95%, and None for a single group."""
+
+    groups: int
+    synthetic: bool
+    note: str
+    accuracy_interval: list[float] | None
+    macro_f1: float
+    macro_f1_interval: list[float] | None
+    false_fires: float | None
+    calibration_error: float
+    by_label: dict[str, Share]
+    by_source: dict[str, Share]
+    by_hand: dict[str, Share]
+
+
+@dataclass(frozen=True)
+class TrainingSource:
+    samples: int
+    synthetic: bool
+    licence: str
+    credit: str
+
+
+@dataclass(frozen=True)
+class Metrics:
+    data_fingerprint: str
+    behaviour: str
+    val: Scores
+    test: Scores
+    leans_on_renders: bool
+    """It reads pixels, and knows some gesture from renders alone. Only landmarks carry over from those."""
+    latency_ms: float
+    size_mb: float
+    sources: dict[str, TrainingSource]
+    labels: list[str] = field(default_factory=list)
+    renders_only: list[str] = field(default_factory=list)
+    """The labels that no real sample tested."""

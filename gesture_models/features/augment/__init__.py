@@ -1,0 +1,1 @@
+"""Varying training samples: pixels, landmarks and tracks."""

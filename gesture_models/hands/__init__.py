@@ -1,0 +1,1 @@
+"""Finding hands in a picture, and following them through time."""

@@ -1,0 +1,73 @@
+"""One picture or clip, and what can be worked out from it. Each part waits until it is asked for."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from gesture_models.errors import MediaError
+from gesture_models.hands.finder import HandFinder
+from gesture_models.hands.tracking.clip_tracker import track_clip
+from gesture_models.hands.types import Hand, Track
+from gesture_models.vision.decoding import Media
+from gesture_models.vision.depth import read_depth
+
+Value = TypeVar("Value")
+
+
+class _once(cached_property[Value]):
+    """Python 3.11's `cached_property` has one lock for all instances, so threads would take turns."""
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return (
+            self if instance is None else vars(instance).setdefault(self.func.__name__, self.func(instance))
+        )
+
+
+class Footage:
+    """Frames and landmarks are unmirrored, whatever the camera did, so that left is the performer's left."""
+
+    def __init__(
+        self,
+        decode: Callable[[], Media],
+        finder: Callable[[], HandFinder],
+        mirrored: bool = False,
+        file: Path | None = None,
+    ) -> None:
+        self._decode = decode
+        self._finder = finder
+        self.mirrored = mirrored
+        self.file = file
+
+    @_once
+    def media(self) -> Media:
+        return self._unmirrored(self._decode())
+
+    @_once
+    def is_clip(self) -> bool:
+        return len(self.media.frames) > 1
+
+    @_once
+    def depth(self) -> Media:
+        if self.file is None:
+            raise MediaError("the given pixels", "a depth model needs the path of a colour file")
+        return self._unmirrored(read_depth(self.file))
+
+    @_once
+    def hands(self) -> list[Hand]:
+        """The hands of the middle frame, the most prominent first."""
+        return self._finder().find(self.media.middle)
+
+    @_once
+    def track(self) -> Track:
+        return track_clip(self.media.frames, self.media.times, self._finder().networks)
+
+    def look_past_idle_hands(self) -> bool:
+        """Whether a closer search finds other hands, which then lead `hands`."""
+        finder = self._finder()
+        found = finder.find_beside(self.media.middle, self.hands)
+        self.hands = (found + self.hands)[: finder.spec.max_hands]
+        return bool(found)
+
+    def _unmirrored(self, media: Media) -> Media:
+        return media.flipped() if self.mirrored else media

@@ -1,0 +1,1 @@
+"""MediaPipe's hand networks, behind one small protocol."""

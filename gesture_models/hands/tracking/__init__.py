@@ -1,0 +1,1 @@
+"""Following hands from frame to frame, in clips and in streams."""

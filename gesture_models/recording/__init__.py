@@ -1,0 +1,1 @@
+"""Taking new samples from a camera or a video."""

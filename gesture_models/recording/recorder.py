@@ -1,0 +1,227 @@
+"""Keeping a workspace's recordings, and params.yaml in step with them."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+
+from gesture_models.errors import GestureError
+from gesture_models.files import write_atomically
+from gesture_models.hands.finder import HandFinder
+from gesture_models.hands.networks.download import hand_networks
+from gesture_models.labels import NONE, plain
+from gesture_models.paths import Workspace
+from gesture_models.recording import layout
+from gesture_models.recording.advice import advise
+from gesture_models.vision.decoding import Media
+from gesture_models.vision.encoding import jpeg, write_video
+from gesture_models.workspace.params_draft import ParamsDraft
+from gesture_models.workspace.project import Project
+
+JPEG_QUALITY = 95
+LONGEST_CLIP_SECONDS = 15
+
+
+class Recorder:
+    """Safe between threads and processes. It reads params.yaml at each call, so edits there take effect."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._finding = threading.Lock()
+        self._finder: HandFinder | None = None
+
+    def tasks(self) -> list[layout.RecordedTask]:
+        with self._locked():
+            project = Project.of(self.workspace)
+            return [self._describe(project, task) for task in project.params.tasks]
+
+    def task(self, task: str) -> layout.RecordedTask:
+        with self._locked():
+            return self._describe(self._project(task), task)
+
+    def add(self, task: str, label: str, person: str, media: Media, mirrored: bool) -> layout.Recording:
+        """Keeps the frames as the camera gave them: the source's `mirrored` says how to read them."""
+        label, person = layout.checked_text(label, "label"), layout.checked_text(person, "person's name")
+        project = self._project(task)
+        clips = project.params.tasks[task].clips
+        _check_form(media, task, clips)
+        if not clips and plain(label) != NONE:
+            self._require_hand(project, task, mirrored, media.middle)
+        with self._locked():
+            project = self._project(task)
+            label = {plain(one): one for one in project.params.tasks[task].labels}.get(plain(label), label)
+            folder = self._folder(task, mirrored) / layout.folder_name(person) / layout.folder_name(label)
+            file = folder / f"{layout.new_id()}.{'mp4' if clips else 'jpg'}"
+            with self._registering(project, task, label, mirrored):
+                _write(file, media)
+        return layout.recording_at(file, mirrored)
+
+    def file(self, task: str, recording: str) -> Path:
+        return self._find(task, recording, self._raw)[0]
+
+    def remove(self, task: str, recording: str) -> None:
+        """Moves it to data/trash, from where `restore` brings it back."""
+        with self._locked():
+            file, mirrored = self._find(task, recording, self._raw)
+            _move(file, self._raw, self._trash)
+            if not self._folder(task, mirrored).exists():
+                self._unregister(task, mirrored)
+
+    def restore(self, task: str, recording: str) -> layout.Recording:
+        with self._locked():
+            file, mirrored = self._find(task, recording, self._trash)
+            restored = layout.recording_at(file, mirrored)
+            with self._registering(self._project(task), task, restored.label, mirrored):
+                _move(file, self._trash, self._raw)
+        return restored
+
+    @property
+    def _raw(self) -> Path:
+        return self.workspace.home / "data/raw"
+
+    @property
+    def _trash(self) -> Path:
+        return self.workspace.home / "data/trash"
+
+    def _folder(self, task: str, mirrored: bool) -> Path:
+        return self._raw / layout.source_name(task, mirrored)
+
+    def _locked(self) -> FileLock:
+        return FileLock(self.workspace.root / ".dvc/tmp/recordings.lock")
+
+    def _project(self, task: str) -> Project:
+        project = Project.of(self.workspace)
+        if task not in project.params.tasks:
+            raise layout.NotRecordedError(
+                f"There is no task {task!r}, only {', '.join(project.params.tasks)}"
+            )
+        return project
+
+    def _find(self, task: str, recording: str, place: Path) -> tuple[Path, bool]:
+        # Compared with what is there, so that no path is ever built from a caller's text.
+        for file, mirrored in _files(place, task):
+            if file.stem == recording:
+                return file, mirrored
+        raise layout.NotRecordedError(f"{task} has no recording {recording!r} in data/{place.name}")
+
+    def _describe(self, project: Project, task: str) -> layout.RecordedTask:
+        settings = project.params.tasks[task]
+        recordings = [layout.recording_at(*found) for found in _files(self._raw, task)]
+        recordings.sort(key=lambda recording: recording.id)
+        models = list(project.params.models_of(task))
+        return layout.RecordedTask(
+            task, settings.input, settings.labels, models, recordings, advise(project, task, recordings)
+        )
+
+    def _require_hand(self, project: Project, task: str, mirrored: bool, rgb: np.ndarray) -> None:
+        params = project.params
+        source = params.sources.get(layout.source_name(task, mirrored))
+        if not (source.tracks_hands if source else _tracks_hands(project, task)):
+            return
+        with self._finding:
+            if self._finder is None or self._finder.spec != params.tracker:
+                self._finder = HandFinder.of(hand_networks(project.networks_folder), params.tracker)
+            if not self._finder.find(rgb):
+                raise layout.NoHandError("No hand was found in this picture, so it was not kept")
+
+    @contextmanager
+    def _registering(self, project: Project, task: str, label: str, mirrored: bool) -> Iterator[None]:
+        """Checks the edit of params.yaml before the caller's file is written, and saves it afterwards."""
+        name, entry = layout.source_name(task, mirrored), _entry(project, task, mirrored)
+        source, folder = project.params.sources.get(name), layout.folder_name(label)
+        for key in ("kind", "path", "task", "pattern", "mirrored"):
+            if source and getattr(source, key) != entry[key]:
+                raise GestureError(
+                    f"params.yaml: sources.{name}.{key} must be {entry[key]} to take recordings. "
+                    "Change it back, or give that source another name."
+                )
+        is_new_label = label not in project.params.tasks[task].labels
+        needs_mapping = folder != label and not (source and folder in source.labels)
+        if source and not is_new_label and not needs_mapping:
+            yield
+            return
+        draft = ParamsDraft(self.workspace)
+        draft.add_labels(task, [label] * is_new_label)
+        if not source:
+            draft.add("sources", name, entry)
+        if needs_mapping:
+            draft.document["sources"][name].setdefault("labels", {})[folder] = label
+        text, _ = draft.checked()
+        yield
+        write_atomically(self.workspace.params, text)
+
+    def _unregister(self, task: str, mirrored: bool) -> None:
+        """An empty source would stop the next run. One with the user's own settings is theirs to remove."""
+        draft, name = ParamsDraft(self.workspace), layout.source_name(task, mirrored)
+        stated = dict(draft.document["sources"].get(name, {}))
+        stated.pop("supplement", None)
+        own_labels = {
+            folder: label
+            for folder, label in stated.pop("labels", {}).items()
+            if folder != layout.folder_name(str(label))
+        }
+        if stated == _entry(self._project(task), task, mirrored) and not own_labels:
+            del draft.document["sources"][name]
+            # A task's only source has to stay.
+            with suppress(GestureError):
+                write_atomically(self.workspace.params, draft.checked()[0])
+
+
+def _files(place: Path, task: str) -> Iterator[tuple[Path, bool]]:
+    for folder in place.glob("*"):
+        for mirrored in (False, True):
+            if folder.name == layout.source_name(task, mirrored):
+                yield from ((file, mirrored) for file in layout.recorded_files(folder))
+
+
+def _tracks_hands(project: Project, task: str) -> bool:
+    return any(model.spec.needs_hands for model in project.params.models_of(task).values())
+
+
+def _entry(project: Project, task: str, mirrored: bool) -> dict[str, Any]:
+    return {
+        "kind": "folder",
+        "path": f"data/raw/{layout.source_name(task, mirrored)}",
+        "task": task,
+        "pattern": layout.PATTERN,
+        "mirrored": mirrored,
+        # Held out whole, the one person who recorded a gesture could leave it with nothing to train on.
+        "group_by": "likeness",
+    } | ({} if _tracks_hands(project, task) else {"track_hands": False})
+
+
+def _check_form(media: Media, task: str, clips: bool) -> None:
+    if clips != (len(media.frames) > 1):
+        raise GestureError(f"{task} takes {'clips, not one picture' if clips else 'stills, not a clip'}")
+    if media.times[-1] > LONGEST_CLIP_SECONDS:
+        raise GestureError(
+            f"The clip lasts {media.times[-1]:.0f} s, and the limit is {LONGEST_CLIP_SECONDS} s. "
+            "`gestures record --seconds` cuts a video into a clip for each gesture."
+        )
+
+
+def _write(file: Path, media: Media) -> None:
+    if len(media.frames) == 1:
+        write_atomically(file, jpeg(media.middle, JPEG_QUALITY))
+        return
+    file.parent.mkdir(parents=True, exist_ok=True)
+    # Hidden from `scan` until it is whole.
+    partial = file.with_name(f".{file.name}")
+    try:
+        write_video(partial, media.frames, round((len(media.frames) - 1) / media.times[-1], 2))
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _move(file: Path, origin: Path, destination: Path) -> None:
+    relative = file.relative_to(origin)
+    (destination / relative).parent.mkdir(parents=True, exist_ok=True)
+    file.rename(destination / relative)
+    with suppress(OSError):
+        for folder in relative.parents[:-1]:
+            (origin / folder).rmdir()

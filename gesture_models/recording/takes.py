@@ -1,0 +1,47 @@
+"""Cutting a camera's or a video's frames into stills or clips."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gesture_models.vision.decoding import CLIP_PIXELS, Media, from_arrays, shrink
+from gesture_models.vision.feeds import Feed
+
+# Times from a video are rounded, and a frame that is due must not be passed over for that.
+_SLACK = 1e-3
+
+
+def stills(feed: Feed, every: float) -> Iterator[Media]:
+    due = -np.inf
+    for frame, seconds in feed:
+        if seconds >= due - _SLACK:
+            yield from_arrays(frame)
+            due = seconds + every
+
+
+def clips(feed: Feed, length: float) -> Iterator[Media]:
+    """One after another. What is left at the end is a clip too, if it is the only one or half as long."""
+    frames: list[np.ndarray] = []
+    times: list[float] = []
+    shortest = 0.0
+    for frame, seconds in feed:
+        if len(times) > 1 and seconds - times[0] >= length - _SLACK:
+            yield _clip(frames, times)
+            frames, times, shortest = [], [], length / 2
+        frames.append(shrink(frame, CLIP_PIXELS))
+        times.append(seconds)
+    if times and times[-1] - times[0] > shortest:
+        yield _clip(frames, times)
+
+
+def skip(feed: Feed, wait: float) -> None:
+    """Reading on is what opens a camera, and lets its exposure settle."""
+    start = None
+    for _, seconds in feed:
+        start = seconds if start is None else start
+        if seconds - start >= wait:
+            return
+
+
+def _clip(frames: list[np.ndarray], times: list[float]) -> Media:
+    return from_arrays(frames, (len(times) - 1) / (times[-1] - times[0]))

@@ -1,0 +1,1 @@
+"""What becomes a version, and what becomes the champion."""

@@ -1,0 +1,86 @@
+"""registry/gates.yaml: what a model must meet to become a version, and to replace the champion."""
+
+from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+
+from pydantic import Field, PositiveInt, ValidationError
+
+from gesture_models.errors import GestureError
+from gesture_models.evaluation.records import Metrics
+from gesture_models.labels import NONE
+from gesture_models.settings import Fraction, Settings, explain, read_yaml
+
+DEFAULT = "default"
+
+
+class Gate(Settings):
+    min_macro_f1: Fraction = 0.85
+    min_recall: Fraction = 0.7
+    max_false_fires: Fraction = 0.1
+    min_test_samples: PositiveInt = 5
+    max_latency_ms: float = Field(2000, gt=0)
+    max_size_mb: float = Field(250, gt=0)
+    forbidden_licences: list[str] = []
+    significance: float = Field(0.05, gt=0, lt=0.5)
+    regression_margin: Fraction = 0.05
+    cheaper_by: float = Field(2, gt=1)
+    synthetic_margin: Fraction = 0.25
+    target_source: str | None = None
+    allow_dropping: list[str] = []
+
+
+def load_gates(path: Path, tasks: Collection[str]) -> dict[str, Gate]:
+    """Each task's gate: its own block laid over `default`."""
+    blocks = {name: block or {} for name, block in read_yaml(path).items()}
+    gates = {}
+    for name in (DEFAULT, *blocks, *tasks):
+        if name != DEFAULT and name not in tasks:
+            raise GestureError(f"{path}: {name}: not a task; the tasks are {', '.join(tasks)}")
+        if not isinstance(blocks.get(name, {}), dict):
+            raise GestureError(f"{path}: {name}: expected keys and values")
+        try:
+            gates[name] = Gate.model_validate(blocks.get(DEFAULT, {}) | blocks.get(name, {}))
+        except ValidationError as error:
+            raise explain(error, path, (name,)) from error
+    return {task: gates[task] for task in tasks}
+
+
+def shortfalls(metrics: Metrics, gate: Gate) -> list[str]:
+    """Every floor or ceiling that a model misses on the test side."""
+    test = metrics.test
+    missed = _untested(metrics, gate)
+    if test.macro_f1 < gate.min_macro_f1:
+        missed.append(f"macro-F1 {test.macro_f1:.1%} is under {gate.min_macro_f1:.0%}")
+    weak = [
+        f"{label} {part.accuracy:.0%}"
+        for label, part in test.by_label.items()
+        if label != NONE and part.accuracy < gate.min_recall
+    ]
+    if weak:
+        missed.append(f"recall is under {gate.min_recall:.0%} for {', '.join(weak)}")
+    if (test.false_fires or 0) > gate.max_false_fires:
+        missed.append(f"false fires {test.false_fires:.1%} are over {gate.max_false_fires:.0%}")
+    if metrics.latency_ms > gate.max_latency_ms:
+        missed.append(f"latency {metrics.latency_ms:.0f} ms is over {gate.max_latency_ms:g}")
+    if metrics.size_mb > gate.max_size_mb:
+        missed.append(f"size {metrics.size_mb:.1f} MB is over {gate.max_size_mb:g}")
+    for name, source in metrics.sources.items():
+        if any(forbidden.casefold() in source.licence.casefold() for forbidden in gate.forbidden_licences):
+            missed.append(f"{name} has the forbidden licence {source.licence}")
+    return missed
+
+
+def _untested(metrics: Metrics, gate: Gate) -> list[str]:
+    """What was not tested has not passed. Only a limit that is turned off needs less."""
+    samples = Counter({label: part.samples for label, part in metrics.test.by_label.items()})
+    fewest = gate.min_test_samples if gate.min_recall else 1
+    missed = []
+    if few := [f"{one} ({samples[one]})" for one in metrics.labels if one != NONE and samples[one] < fewest]:
+        missed.append(f"too few test samples of {', '.join(few)}: each gesture needs {fewest}")
+    if gate.max_false_fires < 1 and samples[NONE] < gate.min_test_samples:
+        missed.append(
+            f"false fires cannot be measured on {samples[NONE]} test samples of “none”: "
+            "add some that show no gesture, or accept any with `max_false_fires: 1`"
+        )
+    return missed

@@ -1,0 +1,1 @@
+"""Keeping the stored versions whole, and the store current."""

@@ -1,0 +1,1 @@
+"""Finding a model in a registry, and watching an alias."""

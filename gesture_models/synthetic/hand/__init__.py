@@ -1,0 +1,1 @@
+"""The skeleton, shapes and looks of a made-up hand."""

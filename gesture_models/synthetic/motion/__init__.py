@@ -1,0 +1,1 @@
+"""Made-up motions, as scripts and as bare skeletons."""

@@ -1,0 +1,1 @@
+"""Drawing made-up hands as pictures and clips."""

@@ -1,0 +1,1 @@
+"""Making a workspace, and reading and editing its params."""

@@ -1,0 +1,239 @@
+"""`gestures sources add`: looking at a dataset, and writing its entry into params.yaml."""
+
+import shlex
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml.comments import CommentedSeq
+
+from gesture_models.console import printable
+from gesture_models.dataset.ingest.estimate import Estimate, estimate, hand_share
+from gesture_models.dataset.ingest.label_map import map_labels
+from gesture_models.dataset.ingest.rows import capped, stray_count
+from gesture_models.errors import GestureError
+from gesture_models.labels import NONE, plain
+from gesture_models.sources.folder import looks_like_clips, sample_paths
+from gesture_models.sources.kinds import KINDS, read_samples
+from gesture_models.sources.listing import Listing
+from gesture_models.sources.patterns import compile_pattern, guess_pattern
+from gesture_models.sources.sample import Layout, Sample
+from gesture_models.workspace.new_labels import FEWEST_HANDS, doubts
+from gesture_models.workspace.params_draft import ParamsDraft
+from gesture_models.workspace.project import Project
+from gesture_models.workspace.scaffold import default_params
+
+# Twenty of Jester's labels are `none`. At this cap they add up to about three gestures' worth.
+JESTER_NONE_CAP = 600
+# The default recipes count epochs, and a few dozen samples would make each a single step.
+SHORTEST_EPOCH = 1500
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str
+    path: Path
+    kind: str
+    task: str
+    clips: bool | None = None
+    labels: dict[str, str | None] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+    meant: tuple[str, ...] = ()
+    """New labels that are gestures, however they look."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    samples: list[Sample]
+    labels: dict[str, str | None]
+    new_labels: list[str]
+    strays: int
+    estimate: Estimate
+    entry: dict[str, Any]
+    remarks: list[str]
+    params_text: str
+
+
+def survey_source(project: Project, request: Request) -> Survey:
+    given, request = request.labels, _over_stated(project, request)
+    params, kind = project.params, KINDS[request.kind]
+    listing = Listing.glance(request.path.resolve())
+    task = params.tasks.get(request.task)
+    stated = (task.clips if task else None, kind.clips, request.clips)
+    clips = next(one for one in (*stated, looks_like_clips(listing)) if one is not None)
+    if kind.clips not in (None, clips):
+        raise GestureError(
+            f"A {request.kind} source cannot join {request.task}, which takes {task and task.input}."
+        )
+    task_labels = task.labels if task else [NONE]
+    entry = {
+        "kind": request.kind,
+        "path": _portable(request.path, project),
+        "task": request.task,
+        **request.settings,
+    }
+    if request.kind == "folder" and not entry.get("table"):
+        known = [*task_labels, *request.labels]
+        entry.setdefault("pattern", guess_pattern(list(sample_paths(listing, clips)), known))
+        try:
+            compile_pattern(entry["pattern"])
+        except ValueError as error:
+            raise GestureError(f"--pattern: {error}") from error
+    samples = read_samples(request.kind, listing, Layout(clips, entry.get("pattern"), entry.get("table")))
+    found = dict.fromkeys(sample.label for sample in samples)
+    if unknown := set(map(plain, given)) - set(map(plain, found)):
+        raise GestureError(f"{request.path} has no label {min(unknown)!r}; it has {', '.join(found)}")
+    labels, new_labels = _labels(request, samples, task_labels, is_new_task=task is None)
+    if renamed := {
+        label: target for label, target in labels.items() if target is None or plain(label) != plain(target)
+    }:
+        entry["labels"] = renamed
+    if request.kind == "jester" and NONE in labels.values():
+        entry.setdefault("cap", {NONE: JESTER_NONE_CAP})
+
+    def draft() -> tuple[str, Project]:
+        tracked = entry.get("track_hands", kind.trackable)
+        models = _first_models(clips, tracked, samples, NONE in labels.values())
+        return _edited(project, replace(request, clips=clips, settings=entry), new_labels, models)
+
+    _, planned = draft()
+    source = planned.params.sources[request.name]
+    wanted = capped([sample for sample in samples if labels[sample.label]], source, labels)
+    cost = estimate(source, listing, wanted, planned.cache(request.task), planned.crops(request.name))
+    remarks = [kind.advice] if kind.advice else []
+    counts = Counter(str(labels[sample.label]) for sample in wanted if not sample.problem)
+    fewest = planned.params.tasks[request.task].split.min_train_per_label + 2
+    # A public dataset's own labels are no slips.
+    doubted = [label for label in new_labels if not kind.credit or label in given.values()]
+    doubted = [label for label in doubted if plain(label) not in map(plain, request.meant)]
+    hands_found: dict[str, float] = {}
+    # In a new task where no label shows a hand, the data is of another kind, and no label is at fault.
+    if task or (cost.hand_found or 0) >= FEWEST_HANDS:
+        for label in doubted:
+            own = [sample for sample in wanted if labels[sample.label] == label]
+            hands_found[label] = hand_share(source, listing, own, planned.cache(request.task))
+    _refuse_slips(request, labels, doubts(doubted, task_labels, counts, fewest, hands_found))
+    if scarce := [label for label in new_labels if counts[label] < fewest]:
+        remarks.append(
+            f"Too few samples to train on, so the run will stop unless skipped: {', '.join(scarce)}."
+        )
+    if cost.hand_found is not None and cost.hand_found < FEWEST_HANDS:
+        if task is None and "track_hands" not in entry:
+            entry["track_hands"] = False
+        remarks.append(
+            f"The tracker saw a hand in {cost.hand_found:.0%} of the samples tried. "
+            "Such data needs `track_hands: false` and pixel models that read the whole frame."
+        )
+    if task is None:
+        models = ", ".join(draft()[1].params.models_of(request.task))
+        remarks.append(f"{request.task} is a new task, with the models {models}.")
+        if not (counts[NONE] or entry.get("track_hands", kind.trackable)):
+            remarks.append(
+                "With no sample of “none”, false fires cannot be measured, and no model passes the gate. "
+                f"Add some, or set `{request.task}: {{max_false_fires: 1}}` in registry/gates.yaml."
+            )
+    return Survey(
+        samples, labels, new_labels, stray_count(listing, samples), cost, entry, remarks, draft()[0]
+    )
+
+
+def _over_stated(project: Project, request: Request) -> Request:
+    """Adding a source again changes what is given, and keeps the rest of its entry."""
+    if (source := project.params.sources.get(request.name)) is None:
+        return request
+    if project.workspace.source_path(source.path).resolve() != request.path.resolve():
+        raise GestureError(
+            f"{project.workspace.params}: sources.{request.name} already exists, with the path {source.path}"
+        )
+    kept = source.model_dump(include={"path", "pattern", "table", "track_hands", "cap"}, exclude_none=True)
+    given = set(map(plain, request.labels))
+    labels = {label: target for label, target in source.labels.items() if plain(label) not in given}
+    return replace(
+        request,
+        kind=source.kind,
+        task=source.task,
+        labels=labels | request.labels,
+        settings=kept | request.settings,
+    )
+
+
+def _refuse_slips(
+    request: Request, labels: dict[str, str | None], doubted: dict[str, tuple[str, str | None]]
+) -> None:
+    lines = []
+    for label, (why, meant) in doubted.items():
+        found = next(found for found, target in labels.items() if target == label)
+        mend = ["--map", f"{found}={meant}"] if meant else ["--skip", found]
+        lines.append(
+            f"  “{label}” {why}. Give {shlex.join(mend)}, or if it is one, {shlex.join(['--new', label])}"
+        )
+    if lines:
+        heading = f"{request.path}: nothing was added, since these may not be gestures:"
+        raise GestureError("\n".join([heading, *map(printable, lines)]))
+
+
+def _labels(
+    request: Request, samples: list[Sample], task_labels: list[str], is_new_task: bool
+) -> tuple[dict[str, str | None], list[str]]:
+    """Each found label's meaning, and the labels that the task gains. An unmapped label becomes a new one."""
+    found, kind = Counter(sample.label for sample in samples), KINDS[request.kind]
+    spelling = {plain(label): label for label in task_labels}
+    # Jester in a task of its own keeps all its labels. Other sets' codes, such as G10, get their names.
+    kind = replace(kind, labels={}) if is_new_task and request.kind == "jester" else kind
+    mapped = map_labels(found, task_labels, request.labels, kind)
+    labels = {}
+    for label in found:
+        target = mapped.get(label, kind.labels.get(label, label))
+        labels[label] = target and spelling.setdefault(plain(target), target)
+    return labels, [label for label in spelling.values() if label not in task_labels]
+
+
+def _edited(
+    project: Project, request: Request, new_labels: list[str], first_models: dict[str, dict[str, Any]]
+) -> tuple[str, Project]:
+    draft = ParamsDraft(project.workspace)
+    if request.task not in project.params.tasks:
+        labels = CommentedSeq([NONE])
+        labels.fa.set_flow_style()
+        draft.add("tasks", request.task, {"input": "clips" if request.clips else "stills", "labels": labels})
+        for name, model in first_models.items():
+            entry_name = f"{request.task}_{name}"
+            draft.add("models", entry_name, {"task": request.task, "architecture": name, **model})
+    draft.add_labels(request.task, new_labels)
+    if request.name in project.params.sources:
+        stated = draft.document["sources"][request.name]
+        stated.pop("labels", None)
+        stated.update(request.settings)
+    else:
+        draft.add("sources", request.name, request.settings)
+    return draft.checked()
+
+
+def _first_models(
+    clips: bool, tracked: bool, samples: list[Sample], has_none: bool
+) -> dict[str, dict[str, Any]]:
+    models: dict[str, dict[str, Any]] = {}
+    if tracked:
+        name = "track_net" if clips else "hand_fusion"
+        models[name] = {"training": default_params()["models"][name]["training"]}
+        if len(samples) < SHORTEST_EPOCH:
+            models[name]["samples_per_epoch"] = SHORTEST_EPOCH
+    if tracked and not clips:
+        models["landmark_svm"] = {}
+    # Supplied negatives have no pixels, so without a `none` of the task's own, a pixel model cannot pass.
+    has_pixels = any(sample.form != "landmarks" for sample in samples) and (has_none or not tracked)
+    if has_pixels and clips:
+        models["motion_net"] = {}
+    elif has_pixels:
+        models["deep_cnn"] = {"input": {"size": 64, "region": "hand" if tracked else "frame"}}
+    return models
+
+
+def _portable(path: Path, project: Project) -> str:
+    """Relative inside the workspace, so that it can move."""
+    path, root = path.absolute(), project.workspace.root
+    inside = next(
+        (one for one in (path, path.resolve()) if one.is_relative_to(root) and ".." not in one.parts), None
+    )
+    return inside.relative_to(root).as_posix() if inside else str(path.resolve())

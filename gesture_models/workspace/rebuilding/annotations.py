@@ -1,0 +1,74 @@
+"""Writing the tables that a source's reader needs, with a split table's samples and no others."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from gesture_models.dataset.settings import Source
+from gesture_models.files import write_csv, write_json
+from gesture_models.sources.sample import Sample, side_in
+from gesture_models.sources.tables import read_document
+
+_FIELDS = {"label": "source_label", "person": "person", "recording": "recording", "split": "official_side"}
+
+
+@dataclass(frozen=True)
+class Found:
+    """A landmark sample, and the table that has it now. A split table holds its numbers only rounded."""
+
+    table: Path
+    sample: Sample
+
+
+def write_annotations(source: Source, rows: pd.DataFrame, records: Mapping[str, Found], folder: Path) -> None:
+    if source.kind == "keypoints":
+        _keypoints(rows, records, folder)
+    elif source.kind == "hagrid":
+        _hagrid(rows, records, folder)
+    elif source.kind in ("jester", "smart-tv"):
+        _indexed_clips(rows, folder)
+    elif source.table:
+        write_csv(folder / source.table, [["path", *_FIELDS], *rows[["path", *_FIELDS.values()]].to_numpy()])
+
+
+def _keypoints(rows: pd.DataFrame, records: Mapping[str, Found], folder: Path) -> None:
+    header = [*_FIELDS, *(f"{axis}{point}" for point in range(21) for axis in "xy")]
+    for table, own in rows.groupby(rows["path"].str.rpartition("#")[0]):
+        cells = own[["digest", *_FIELDS.values()]].to_numpy()
+        lines = ([*fields, *records[digest].sample.landmarks] for digest, *fields in cells)
+        write_csv(folder / str(table), [header, *lines])
+
+
+def _hagrid(rows: pd.DataFrame, records: Mapping[str, Found], folder: Path) -> None:
+    stated = cache(lambda table: {key.lower(): value for key, value in read_document(table).items()})
+    without_photo = set(rows["origin"][rows["form"] == "landmarks"])
+    documents: dict[str, dict[str, Any]] = defaultdict(dict)
+    for row in rows.itertuples():
+        if row.form == "landmarks":
+            found, (table, _, uuid) = records[row.digest], row.path.rpartition("#")
+            documents[table][uuid] = stated(found.table)[found.sample.origin] | {"user_id": row.person}
+        elif (uuid := Path(row.path).stem.lower()) not in without_photo:
+            record = {"labels": [row.source_label], "bboxes": [list(row.box)] * bool(len(row.box))}
+            table = f"{row.official_side or 'annotations'}/photos.json"
+            documents[table].setdefault(uuid, record | {"user_id": row.person})
+    for table, document in documents.items():
+        write_json(folder / table, document)
+
+
+def _indexed_clips(rows: pd.DataFrame, folder: Path) -> None:
+    def side(row: Any) -> str:
+        return str(row.official_side or side_in(row.path.rpartition("/")[0]) or "train")
+
+    # Numbered, so that the clips are read in the order in which they were.
+    for number, (name, clips) in enumerate(groupby(rows.itertuples(), side), 1):
+        lines = (
+            (Path(clip.path).name, clip.source_label, clip.files.count("/") + 1 + clip.missing_frames)
+            for clip in clips
+        )
+        write_csv(folder / f"{number:03}-{name}.csv", [["clip", "label", "frames"], *lines])

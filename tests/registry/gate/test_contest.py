@@ -1,0 +1,88 @@
+import pandas as pd
+import pytest
+
+from gesture_models.errors import GestureError
+from gesture_models.registry.gate.contest import Entrant, contest, pick
+from gesture_models.registry.gate.floors import Gate, load_gates
+
+SAMPLES = 400
+
+
+def entrant(wrong=(), seen=(), labels=("a", "b"), leans=False, latency=20, side="test"):
+    """Samples 0-39 are the source `mine`, and every sample is a group of its own."""
+    names = [str(index) for index in range(SAMPLES)]
+    answers = pd.DataFrame(
+        {
+            **dict.fromkeys(("path", "digest", "group"), names),
+            "source": ["mine" if index < 40 else "public" for index in range(SAMPLES)],
+            "label": ["ab"[index % 2] for index in range(SAMPLES)],
+            "predicted": ["none" if index in wrong else "ab"[index % 2] for index in range(SAMPLES)],
+            **{"near": "", "origin": "", "side": side, "score": 0.9},
+            **{"synthetic": False, "by_folds": False, "hand_found": True, "tracked": True},
+        }
+    )
+    saw = pd.DataFrame({"digest": [str(index) for index in seen], "origin": "", "group": ""}, dtype=str)
+    return Entrant(answers, saw, list(labels), leans, latency, 10)
+
+
+def test_what_either_model_trained_on_is_left_out():
+    champion = entrant(wrong=range(100, 140))
+    assert contest(entrant(), champion, Gate()).wins
+    result = contest(entrant(seen=range(100, 140)), champion, Gate())
+    assert not result.wins and result.numbers.overall.samples == 360
+
+
+def test_better_on_the_target_source_and_no_worse_elsewhere_wins():
+    challenger, champion = entrant(wrong=range(100, 130)), entrant(wrong=[*range(8), *range(200, 226)])
+    assert contest(challenger, champion, Gate(target_source="mine")).reasons[0].startswith("better on mine")
+    assert not contest(challenger, champion, Gate(target_source="public")).wins
+
+
+def test_no_worse_and_clearly_cheaper_wins():
+    assert contest(entrant(latency=9), entrant(), Gate()).wins
+    assert not contest(entrant(latency=15), entrant(), Gate()).wins
+    assert not contest(entrant(latency=9, wrong=[50]), entrant(), Gate()).wins
+
+
+def test_a_better_model_that_loses_a_class_is_refused():
+    result = contest(entrant(wrong=range(100, 140, 2)), entrant(wrong=range(101, 301, 2)), Gate())
+    assert not result.wins and "regresses on the label a: 90% against 100%" in result.reasons
+
+
+def test_a_new_label_wins_a_tie_and_a_dropped_one_needs_a_persons_say():
+    assert contest(entrant(labels="abc"), entrant(), Gate()).wins
+    champion = entrant(wrong=range(100, 140), labels="abc")
+    assert "drops c" in contest(entrant(), champion, Gate()).reasons[0]
+    assert contest(entrant(), champion, Gate(allow_dropping=["c"])).wins
+
+
+@pytest.mark.parametrize(("leans", "winner"), [(True, "landmarks"), (False, "pixels")])
+def test_a_close_pixel_model_wins_only_if_it_learned_from_real_hands(leans, winner):
+    def both(side):
+        return {
+            "pixels": entrant(leans=leans, side=side),
+            "landmarks": entrant(wrong=range(100, 160), side=side),
+        }
+
+    assert pick(both("val"), Gate())[0] == winner
+    assert contest(*both("test").values(), Gate()).wins == (winner == "pixels")
+
+
+def test_a_new_label_hides_no_loss_on_the_others():
+    challenger, champion = entrant(wrong=range(100, 120), labels="abc"), entrant()
+    challenger.answers.loc[300:, ["label", "predicted"]] = "c"
+    assert not contest(challenger, champion, Gate(regression_margin=0.1)).wins
+
+
+def test_a_label_that_cannot_be_compared_is_for_a_person_to_decide():
+    result = contest(entrant(), entrant(wrong=range(0, 80, 2), seen=range(1, SAMPLES, 2)), Gate())
+    assert not result.wins and "no test sample of b is new to both" in result.reasons[0]
+
+
+def test_a_tasks_gate_lies_over_the_default_and_errors_name_the_key(tmp_path):
+    path = tmp_path / "gates.yaml"
+    path.write_text("default: {min_recall: 0.5, max_size_mb: 9}\npose: {min_recall: 0.7}")
+    assert load_gates(path, ["pose"])["pose"] == Gate(min_recall=0.7, max_size_mb=9)
+    path.write_text("pose: {min_recall: 70}")
+    with pytest.raises(GestureError, match=r"gates.yaml: pose.min_recall: .* \(got 70\)"):
+        load_gates(path, ["pose"])
