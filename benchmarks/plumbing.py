@@ -20,7 +20,7 @@ from gesture_models.features.base import ModelInput
 from gesture_models.features.landmarks import pose_features
 from gesture_models.synthetic.catalogue import POSES, pose_skeletons
 from gesture_models.training.fit import fit
-from gesture_models.training.settings import TrainingSettings
+from gesture_models.training.recipe import TrainingSettings
 
 CLASSES = 19
 RNG = np.random.default_rng(0)

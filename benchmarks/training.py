@@ -124,7 +124,7 @@ def ours(name: str, paths: list[Path]) -> Result:
     from gesture_models.runtime.bundle import Bundle, BundleSpec
     from gesture_models.runtime.classifier import Classifier
     from gesture_models.training.fit import fit
-    from gesture_models.training.settings import TrainingSettings
+    from gesture_models.training.recipe import TrainingSettings
 
     start_tensorflow()
     network, batch_size = ARCHITECTURES[name], CASES[name].batch_size

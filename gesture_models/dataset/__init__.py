@@ -1,1 +1,1 @@
-"""From a source's samples to training batches: cache, checks, split and augmentation."""
+"""From a source's samples to training batches: manifest, checks, split and cache."""

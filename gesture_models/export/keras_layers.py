@@ -218,10 +218,6 @@ def _concatenate(graph: Graph, layer: Any, *values: Value) -> Written:
     return graph.add("Concat", *(value.plain(graph) for value in values), axis=-1), False
 
 
-def _each(writer: Writer, *layer_types: type) -> dict[type, Writer]:
-    return dict.fromkeys(layer_types, writer)
-
-
 stock = keras.layers
 WRITERS: dict[type, Writer] = {
     fast.BackgroundSubtraction: _subtract_background,
@@ -236,12 +232,12 @@ WRITERS: dict[type, Writer] = {
     stock.Dense: _dense,
     stock.ReLU: lambda graph, layer, value: (graph.add("Relu", value.tensor), value.is_planar),
     stock.Rescaling: _rescale,
-    **_each(_batch_norm, stock.BatchNormalization, fast.BatchNormalization),
-    **_each(_convolution, stock.Conv1D, stock.Conv2D, stock.Conv3D, fast.Conv2D, fast.Conv3D),
-    **_each(_max_pool, stock.MaxPooling2D, stock.MaxPooling3D),
-    **_each(_recurrent, stock.GRU, stock.LSTM),
-    **_each(_reshape, stock.Flatten, stock.Reshape),
-    **_each(_global_pool("ReduceMax"), stock.GlobalMaxPooling1D, stock.GlobalMaxPooling3D),
+    **dict.fromkeys((stock.BatchNormalization, fast.BatchNormalization), _batch_norm),
+    **dict.fromkeys((stock.Conv1D, stock.Conv2D, stock.Conv3D, fast.Conv2D, fast.Conv3D), _convolution),
+    **dict.fromkeys((stock.MaxPooling2D, stock.MaxPooling3D), _max_pool),
+    **dict.fromkeys((stock.GRU, stock.LSTM), _recurrent),
+    **dict.fromkeys((stock.Flatten, stock.Reshape), _reshape),
+    **dict.fromkeys((stock.GlobalMaxPooling1D, stock.GlobalMaxPooling3D), _global_pool("ReduceMax")),
     stock.GlobalAveragePooling1D: _global_pool("ReduceMean"),
     stock.Dropout: lambda graph, layer, value: (value.tensor, value.is_planar),
 }

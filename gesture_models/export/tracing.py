@@ -69,13 +69,8 @@ class _Traced(NDArrayOperatorsMixin):
         if name == "shape":
             return self.shape
         if name == "nan_to_num":
-            return self._node(
-                "Where",
-                self,
-                self.graph.add("IsNaN", self.graph.add("Mul", self.tensor, 0.0)),
-                0.0,
-                self.tensor,
-            )
+            is_not_finite = self.graph.add("IsNaN", self.graph.add("Mul", self.tensor, 0.0))
+            return self._node("Where", self, is_not_finite, 0.0, self.tensor)
         if name == "stack" and axis == -1:
             return np.concatenate([one[..., None] for one in args[0]], axis=-1)
         if name == "concatenate":

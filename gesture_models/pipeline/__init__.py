@@ -1,1 +1,1 @@
-"""Typed params, and one function per DVC stage."""
+"""The stages of dvc.yaml, and the flows and schedules that run them."""

@@ -12,7 +12,11 @@ from gesture_models.vision.decoding import DEFAULT_FPS
 
 
 class Recognizer:
-    """A model, ready to answer. Safe to share between threads."""
+    """A model, ready to answer. Safe to share between threads.
+
+    >>> Recognizer.load("pose").predict("hand.jpg").label
+    'peace'
+    """
 
     def __init__(self, model: Model | AliasWatcher) -> None:
         self._source = model
@@ -55,7 +59,12 @@ class Recognizer:
         return self.model.predict(source, fps=fps, mirrored=mirrored)
 
     def stream(self, *others: "Recognizer", mirrored: bool = False) -> Stream:
-        """Follows one camera or video, with one hand tracker for this model and the `others`."""
+        """Follows one camera or video, with one hand tracker for this model and the `others`.
+
+        >>> stream = pose.stream(motion)
+        >>> [event.label for frame, at in video_feed("clip.mp4") for event in stream.push(frame, at).events]
+        ['swipe_left', 'fist']
+        """
         return Stream(lambda: [recognizer.model for recognizer in (self, *others)], mirrored)
 
     def refresh(self) -> None:

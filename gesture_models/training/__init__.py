@@ -1,1 +1,1 @@
-"""Fitting a model and exporting it."""
+"""Fitting a model, and writing its bundle."""

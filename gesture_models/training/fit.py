@@ -11,7 +11,7 @@ from gesture_models.architectures.backend import keras
 from gesture_models.console import progress, say
 from gesture_models.errors import GestureError
 from gesture_models.training import checkpoint
-from gesture_models.training.settings import TrainingSettings
+from gesture_models.training.recipe import TrainingSettings
 from gesture_models.training.steps import Batches, Score, Stepper
 
 History = list[dict[str, float]]

@@ -1,1 +1,1 @@
-"""Decoding, frame filters, the hand tracker and landmark geometry, shared by training and serving."""
+"""Pixels alone: decoding, encoding, crops, filters, drawing and camera feeds."""

@@ -6,7 +6,7 @@ from gesture_models.export.keras_model import to_onnx
 from gesture_models.features.fusion import Fusion
 from gesture_models.features.spec import APPEARANCE_SIZE
 from gesture_models.training.fit import fit
-from gesture_models.training.settings import TrainingSettings
+from gesture_models.training.recipe import TrainingSettings
 
 RNG = np.random.default_rng(0)
 TARGETS = np.arange(32) % 2

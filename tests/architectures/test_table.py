@@ -12,7 +12,7 @@ from gesture_models.evaluation.feature_maps import draw_feature_maps, layer_name
 from gesture_models.export.keras_model import to_onnx
 from gesture_models.features.base import ModelInput
 from gesture_models.training.fit import fit
-from gesture_models.training.settings import TrainingSettings
+from gesture_models.training.recipe import TrainingSettings
 
 LABELS = ["fist", "peace", "none"]
 SMALL_SIZES = {"leap_cnn": 56}
@@ -96,7 +96,7 @@ def test_the_least_input_runs_and_a_smaller_one_is_explained(keras, name, key, l
 def test_the_table_and_its_options_load_no_heavy_library():
     script = """
 import sys
-import gesture_models.training.settings
+import gesture_models.training.recipe
 from gesture_models.architectures import ARCHITECTURES
 for architecture in ARCHITECTURES.values():
     architecture.options()

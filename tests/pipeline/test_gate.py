@@ -12,7 +12,6 @@ from workspaces import edit_params
 from gesture_models import Recognizer
 from gesture_models.cli.main import main
 from gesture_models.errors import GestureError
-from gesture_models.features.landmarks import pose_features
 from gesture_models.synthetic.catalogue import pose_skeletons
 
 
@@ -38,7 +37,7 @@ def twenty(poses, person=""):
 
 def share_answered(pose, label):
     classifier = Recognizer.load("pose").model.classifier
-    scores = classifier.run(pose_features(pose_skeletons(pose, 50, "unseen")))
+    scores = classifier.run(pose_skeletons(pose, 50, "unseen"))
     return sum(classifier.decide(row).label == label for row in scores) / 50
 
 

@@ -58,7 +58,7 @@ def test_two_workspaces_decide_one_after_the_other(server, data, candidates, tmp
         gate = Gate(min_macro_f1=0.3, min_recall=0)
         with task_store(Workspace.at(tmp_path / name), "pose") as store:
             wait()
-            registration = Registration(store, gate, provenance, commands, data.rows, data.cache, data.roots)
+            registration = Registration(store, gate, provenance, commands, data.rows, data.cache)
             return registration.run([candidates[name]], False)[0]
 
     with ThreadPoolExecutor(2) as pool:

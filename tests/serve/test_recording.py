@@ -14,7 +14,7 @@ from gesture_models.dataset.ingest.label_map import map_labels
 from gesture_models.paths import Workspace
 from gesture_models.recording import takes
 from gesture_models.recording.recorder import Recorder
-from gesture_models.serve.retraining import Flow, Retraining
+from gesture_models.serve.retraining import Retraining
 from gesture_models.sources.kinds import KINDS, read_samples
 from gesture_models.sources.listing import Listing
 from gesture_models.sources.sample import Layout
@@ -189,7 +189,7 @@ def test_a_countdown_passes_over_frames_and_leaves_the_feed_open():
 def test_a_failed_run_gives_its_cause_and_a_stopped_one_ends(recorder):
     def started(*command):
         retraining = Retraining(
-            Flow(recorder.workspace.root, (sys.executable, "-m", "gesture_models", *command), [], "@")
+            recorder.workspace.root, (sys.executable, "-m", "gesture_models", *command), []
         )
         retraining.start([])
         return retraining

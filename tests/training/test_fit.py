@@ -8,7 +8,7 @@ import pytest
 from gesture_models import GestureError
 from gesture_models.export.keras_model import to_onnx
 from gesture_models.training.fit import fit, label_weights
-from gesture_models.training.settings import TrainingSettings
+from gesture_models.training.recipe import TrainingSettings
 
 RNG = np.random.default_rng(0)
 TARGETS = np.arange(90) % 3

@@ -58,7 +58,7 @@ def updated(ledger: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     """Samples that have gone stay in it, so that one which comes back is on its old side."""
     present = set(_columns(rows, "source", "digest", "group"))
     gone = ledger.loc[[key not in present for key in _columns(ledger, "source", "digest", "group")]]
-    return pd.concat([gone, rows[COLUMNS]]).sort_values(COLUMNS, ignore_index=True)
+    return pd.concat([gone, rows[COLUMNS]]).astype({"side": "str"}).sort_values(COLUMNS, ignore_index=True)
 
 
 def _columns(table: pd.DataFrame, *names: str) -> "zip[tuple[Any, ...]]":

@@ -12,19 +12,8 @@ from gesture_models.console import say
 from gesture_models.errors import GestureError
 from gesture_models.files import read_json, write_atomically
 from gesture_models.registry.store import TaskStore
-from gesture_models.registry.upkeep.integrity import (
-    BUNDLE,
-    COMMANDS_TAG,
-    FILES_TAG,
-    MODEL,
-    PARTS,
-    PROBES,
-    SPEC,
-    commands_for,
-    damaged,
-    is_sound,
-    seal,
-)
+from gesture_models.registry.upkeep import integrity
+from gesture_models.registry.upkeep.integrity import BUNDLE, FILES_TAG, MODEL, PROBES, SPEC, damaged, is_sound
 from gesture_models.registry.upkeep.spares import Spare, spares
 from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle, BundleError, spec_text
 from gesture_models.settings import read_yaml
@@ -35,10 +24,10 @@ def sound_copy(store: TaskStore, version: str) -> Iterator[Path]:
     """The registry's own files of a version, repaired first if they need it. BundleError if none can."""
     tags = dict(store.version(version).tags)
     with tempfile.TemporaryDirectory() as scratch:
-        folder = store.download(version, PARTS, Path(scratch) / "run")
+        folder = store.download(version, integrity.PARTS, Path(scratch) / "run")
         if damaged(folder, tags):
             _Repair(store, version, folder, dict(tags)).run(Path(scratch) / "spares")
-        for key, value in seal(folder).items():
+        for key, value in integrity.seal(folder).items():
             if tags.get(key) != value:
                 store.client.set_model_version_tag(store.name, version, key, value)
         yield folder
@@ -105,15 +94,15 @@ class _Repair:
             stated = read_json(file)
             stated |= {
                 "name": self.tags["model"],
-                "commands": commands_for(stated["labels"], self._commands()),
+                "commands": integrity.commands_for(stated["labels"], self._commands()),
             }
             write_atomically(trial := self.folder / Path(SPEC).name, spec_text(stated))
             if is_sound(trial, None, self.tags):
                 self._put(SPEC, trial.read_bytes(), twin.origin)
 
     def _commands(self) -> dict[str, str | None]:
-        if COMMANDS_TAG in self.tags:
-            return dict(json.loads(self.tags[COMMANDS_TAG]))
+        if integrity.COMMANDS_TAG in self.tags:
+            return dict(json.loads(self.tags[integrity.COMMANDS_TAG]))
         with suppress(GestureError), self.store.artifact(self.version, "provenance/params.yaml") as params:
             stated = read_yaml(params)["tasks"][self.store.task].get("commands", {})
             return {str(label): str(command) for label, command in stated.items()}

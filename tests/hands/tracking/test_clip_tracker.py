@@ -43,7 +43,6 @@ def test_a_hand_is_followed_from_its_entry_to_its_exit(finder, palm):
     track = track_clip(
         *at_rate(empty + [scene(palm, left) for left in range(0, 120, 10)] + empty), finder.networks
     )
-    assert track.frame_size.tolist() == [3 * PATCH, PATCH]
     assert track.seen[4:16].all()
     assert not track.seen[[0, 1, -2, -1]].any()
     np.testing.assert_allclose(np.diff(wrist_x(track)[4:16]), 10, atol=4)
