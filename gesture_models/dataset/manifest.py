@@ -17,8 +17,8 @@ SUPPLIED = "supplied negatives"
 ENOUGH_REAL = 10
 """With this many real samples to test it on, a label is judged on those alone."""
 UNLIKE_ANY = "nothing known"
-# A label is taken to be whatever this share of its samples resemble.
-USUAL_SHARE = 0.2
+# A label is taken to be whatever this share of its samples resemble, or this many: a second way to show it.
+USUAL_SHARE, USUAL_COUNT = 0.2, 10
 
 
 def read_manifest(path: Path) -> pd.DataFrame:
@@ -49,8 +49,9 @@ def real_if_any(rows: pd.DataFrame) -> pd.DataFrame:
 def taken(rows: pd.DataFrame) -> set[str]:
     """The catalogue's names for the gestures among these rows."""
     named = rows[(rows["resembles"] != "") & (rows["label"] != NONE)]
-    shares = named.groupby(["source", "source_label"])["resembles"].value_counts(normalize=True)
-    return set(shares[shares >= USUAL_SHARE].index.get_level_values("resembles")) - {UNLIKE_ANY}
+    names = named.groupby(["source", "source_label"])["resembles"]
+    is_usual = (names.value_counts(normalize=True) >= USUAL_SHARE) | (names.value_counts() >= USUAL_COUNT)
+    return set(is_usual.index[is_usual].get_level_values("resembles")) - {UNLIKE_ANY}
 
 
 def readable_by(rows: pd.DataFrame, spec: InputSpec) -> pd.DataFrame:

@@ -18,7 +18,9 @@ import trees
 from servers import free_port, running, wait_until
 from workspaces import LABELS, edit_params, landmark_workspace, run, stages_run
 
-from gesture_models.files import folder_digest
+
+def contents(folder):
+    return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +83,7 @@ def test_a_second_clone_gets_the_same_results_without_training(origin, team, tmp
     run(clone, "dvc", "pull")
     assert stages_run(run(clone, "dvc", "repro", **team)) == []
     for folder in ("data/raw/hands", "data/models", "reports/pose/metrics"):
-        assert folder_digest(clone / folder) == folder_digest(origin / folder)
+        assert contents(clone / folder) == contents(origin / folder)
 
 
 def test_a_failure_is_notified(origin, team, notices, tmp_path):
@@ -167,6 +169,6 @@ def test_ray_gives_the_same_manifest_and_survives_losing_a_worker(team, with_emp
                 process.send_signal(signal.SIGKILL)
         assert flow.wait(600) == 0, flow.log.read_text()
     for folder in ("data/manifests", "data/splits"):
-        assert folder_digest(shared / folder) == folder_digest(local / folder)
+        assert contents(shared / folder) == contents(local / folder)
     assert stages_run(run(shared, "dvc", "repro")) == []
     assert "champion" in run(shared, "gestures", "models").stdout

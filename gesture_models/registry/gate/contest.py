@@ -155,6 +155,11 @@ def _paired_test(pairs: pd.DataFrame) -> Comparison:
 
 
 def _regressions(pairs: pd.DataFrame, gate: Gate) -> list[str]:
+    # A champion that passes over a gesture passes over everything else too, and no useful model could match
+    # it on `none`. The ceiling on false fires still holds.
+    answered = (pairs["before"] != NONE).groupby(pairs["label"]).mean().drop(NONE, errors="ignore")
+    if (answered < gate.min_recall).any():
+        pairs = pairs[pairs["label"] != NONE]
     found = []
     for column in ("label", "source"):
         for name, members in pairs.groupby(column):

@@ -49,6 +49,18 @@ def test_a_better_model_that_loses_a_class_is_refused():
     assert not result.wins and "regresses on the label a: 90% against 100%" in result.reasons
 
 
+@pytest.mark.parametrize(("passed_over", "wins"), [(100, True), (40, False)])
+def test_a_champion_that_hardly_fires_is_not_kept_for_its_few_false_fires(passed_over, wins):
+    challenger, champion = (
+        entrant(labels=["a", "none"]),
+        entrant(range(2 * passed_over), labels=["a", "none"]),
+    )
+    for one in (challenger, champion):
+        one.answers.loc[1::2, ["label", "predicted"]] = "none"
+    challenger.answers.loc[101:130:2, "predicted"] = "a"
+    assert contest(challenger, champion, Gate()).wins == wins
+
+
 def test_a_new_label_wins_a_tie_and_a_dropped_one_needs_a_persons_say():
     assert contest(entrant(labels="abc"), entrant(), Gate()).wins
     champion = entrant(wrong=range(100, 140), labels="abc")
