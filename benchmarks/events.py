@@ -37,7 +37,7 @@ def joined_streams(motion: Recognizer, project: Project) -> None:
     rows = usable(read_manifest(project.workspace.split("motion")))
     table = []
     for source, held_out in rows[rows["side"] == "test"].sample(frac=1, random_state=0).groupby("source"):
-        items = items_of(held_out, project.roots("motion"))
+        items = items_of(held_out, project.cache("motion").roots)
         for name, joining in JOININGS.items():
             clips = (item.decode().flipped() if item.mirrored else item.decode() for item in items)
             found = play(motion.stream(), zip(held_out["label"], clips, strict=True), joining).figures()
