@@ -1,5 +1,6 @@
 """One task's runs and versions in MLflow."""
 
+import shutil
 import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -21,7 +22,7 @@ from gesture_models.registry.turns import Turn
 from gesture_models.registry.upkeep.schema import prepare
 from gesture_models.runtime.bundle import Bundle, BundleError
 from gesture_models.runtime.store.embedded import MODEL_PREFIX
-from gesture_models.runtime.store.lookup import Address, Reference, fetch
+from gesture_models.runtime.store.lookup import BUNDLE_IN_MODEL, Address, Reference, fetch
 
 
 @contextmanager
@@ -176,7 +177,14 @@ class TaskStore:
             self.client.delete_registered_model_alias(self.name, alias)
 
     def bundle(self, version: str) -> Bundle:
-        return Bundle.open(fetch(Reference(self.name, version), self.address)[0])
+        folder, _ = fetch(reference := Reference(self.name, version), self.address)
+        try:
+            return Bundle.open(folder)
+        except BundleError:
+            if not self.address.embedded:
+                # Only this machine's download is at fault: it was whole when it came.
+                shutil.rmtree(str(folder).removesuffix(BUNDLE_IN_MODEL))
+            return Bundle.open(fetch(reference, self.address)[0])
 
     def location(self, version: str) -> str:
         """Where the files of the version's run are, for a message."""

@@ -97,16 +97,13 @@ def walk(path: Path) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
     while pending:
         folder, ancestors = pending.pop()
         entries = _entries(path / folder)
-        for entry in sorted((entry for entry in entries if entry.is_dir()), key=_natural, reverse=True):
+        folders = (entry for entry in entries if entry.is_dir())
+        for entry in sorted(folders, key=lambda one: by_number(one.name), reverse=True):
             real = os.path.realpath(entry) if entry.is_symlink() else f"{ancestors[-1]}/{entry.name}"
             if real not in ancestors and entry.name not in _JUNK_FOLDERS:
                 pending.append((join(folder, entry.name), (*ancestors, real)))
         if files := [entry for entry in entries if entry.is_file() or not Path(entry).exists()]:
             yield folder, files
-
-
-def _natural(entry: os.DirEntry[str]) -> tuple[list[str | int], str]:
-    return by_number(entry.name)
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import gesture_models
 from gesture_models.errors import GestureError
+from gesture_models.settings import read_yaml
 
 PARTS = (
     "params.yaml",
@@ -55,8 +56,6 @@ def commit_workspace(folder: Path, files: list[str], message: str) -> None:
 
 
 def default_params() -> Any:
-    from gesture_models.settings import read_yaml
-
     return read_yaml(_template_files()["params.yaml"])
 
 

@@ -40,7 +40,7 @@ def test_the_tracker_reads_the_probes_exactly_as_it_did(root):
     with task_store(Workspace.at(root), "pose") as store:
         for version in ("1", "2"):
             recognizer = Recognizer.load(f"pose/{version}")
-            with store.artifact(version, "probes") as probes:
+            with store.artifact(version, "evaluation/probes") as probes:
                 for name, recorded in read_json(probes / ANSWERS_FILE).items():
                     assert recognizer.predict(probes / name).scores == pytest.approx(recorded, abs=1e-3)
 

@@ -12,7 +12,8 @@ BLANK_RANGE = 4
 
 
 def measure(media: Media) -> dict[str, Any]:
-    small = np.stack([_gray(frame, 32) for frame in media.frames])
+    grays = (cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in media.frames)
+    small = np.stack([cv2.resize(gray, (32, 32), interpolation=cv2.INTER_AREA) for gray in grays])
     return {
         "width": media.original_size[0],
         "height": media.original_size[1],
@@ -22,10 +23,6 @@ def measure(media: Media) -> dict[str, Any]:
         "contrast": float(small.std()),
         "print": _print(small).hex(),
     }
-
-
-def _gray(frame: np.ndarray, edge: int) -> np.ndarray:
-    return cv2.resize(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), (edge, edge), interpolation=cv2.INTER_AREA)
 
 
 def _print(small: np.ndarray) -> bytes:

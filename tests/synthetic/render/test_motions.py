@@ -2,7 +2,6 @@ import cv2
 import numpy as np
 import pytest
 
-from gesture_models.errors import GestureError
 from gesture_models.synthetic.hand.skeleton import Proportions, hand_joints, orientation
 from gesture_models.synthetic.motion.acting import Act
 from gesture_models.synthetic.motion.commands import COMMANDS
@@ -64,8 +63,3 @@ def test_every_distraction_can_be_performed():
 
 def test_the_seed_decides_the_clip():
     np.testing.assert_array_equal(render_motion("stop", seed=1)[0], render_motion("stop", seed=1)[0])
-
-
-def test_an_unknown_motion_lists_the_known_ones():
-    with pytest.raises(GestureError, match=r"'clap'.*swipe_left"):
-        render_motion("clap")

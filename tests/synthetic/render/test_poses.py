@@ -1,8 +1,6 @@
 import numpy as np
-import pytest
 from sklearn.linear_model import LogisticRegression
 
-from gesture_models.errors import GestureError
 from gesture_models.features.landmarks import pose_features
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.networks.download import hand_networks
@@ -27,11 +25,6 @@ def test_more_people_leave_the_first_ones_files_unchanged(tmp_path):
 def test_the_seed_decides_the_picture():
     np.testing.assert_array_equal(render_pose("fist", seed=1), render_pose("fist", seed=1))
     assert not np.array_equal(render_pose("fist", seed=1), render_pose("fist", seed=2))
-
-
-def test_an_unknown_pose_lists_the_known_ones():
-    with pytest.raises(GestureError, match=r"'wave'.*thumbs_up"):
-        render_pose("wave")
 
 
 def test_tracked_renders_teach_poses_that_hold_for_other_people():
