@@ -29,6 +29,7 @@ def sources() -> None:
 @click.option("--task", default="pose", show_default=True, help="An unknown task is created.")
 @click.option("--pattern", help="Where a folder's paths hold the label, such as '{person}/{label}/*'.")
 @click.option("--table", help="A CSV in the folder with path and label columns, instead of a pattern.")
+@click.option("--aspect", help="The pictures' shape, for landmarks given as fractions: 16:9 or 1280x720.")
 @click.option("--map", "maps", multiple=True, metavar="LABEL=TARGET", help="Read a label as another.")
 @click.option("--skip", multiple=True, metavar="LABEL", help="Leave a label out.")
 @click.option("--new", "meant", multiple=True, metavar="LABEL", help="A doubted label is a gesture.")
@@ -92,8 +93,9 @@ def _show(name: str, survey: "Survey") -> None:
         notes.append(f"{len(faulty):,} will be quarantined, such as {faulty[0].path}: {faulty[0].problem}")
     if survey.strays:
         notes.append(f"{survey.strays:,} picture or video files are outside the layout, and will not be read")
-    megabytes = max(cost.cache_bytes / 1e6, 1)
-    notes.append(f"Ingest will take about {duration(cost.seconds)} and {megabytes:,.0f} MB of cache")
+    if cost.cache_bytes:
+        megabytes = max(cost.cache_bytes / 1e6, 1)
+        notes.append(f"Ingest will take about {duration(cost.seconds)} and {megabytes:,.0f} MB of cache")
     title = f"{name}: {len(samples):,} samples, {len({person for _, person in people}) or 'no'} named people"
     print_table(title, ("Label", "Samples", "People", "Becomes"), rows, "\n".join(notes + survey.remarks))
 

@@ -1,5 +1,6 @@
 """The blocks of params.yaml that describe data."""
 
+import re
 from itertools import chain
 from typing import Annotated, Any, Literal
 
@@ -10,9 +11,10 @@ from gesture_models.labels import NONE, plain
 from gesture_models.settings import Fraction, Settings, one_of
 from gesture_models.sources.kinds import KINDS
 from gesture_models.sources.patterns import compile_pattern
-from gesture_models.sources.sample import Side
+from gesture_models.sources.sample import Layout, Side
 
 Label = Annotated[str, StringConstraints(min_length=1, max_length=100)]
+WIDEST_ASPECT = 5
 
 
 class Checks(Settings):
@@ -40,6 +42,7 @@ class Source(Settings):
     cap: PositiveInt | dict[Label, PositiveInt] | None = None
     pattern: str | None = None
     table: str | None = None
+    aspect: float | None = None
     person: str | None = None
     fps: float | None = Field(None, gt=0, le=1000)
     mirrored: bool = False
@@ -65,6 +68,21 @@ class Source(Settings):
             compile_pattern(pattern)
         return pattern
 
+    @field_validator("aspect", mode="before")
+    @classmethod
+    def _width_over_height(cls, given: Any) -> float | None:
+        if given is None:
+            return None
+        number = r"([0-9]+(?:[.,][0-9]+)?)"
+        if match := re.fullmatch(rf"{number}(?: *[:x\u00d7/] *{number})?", str(given).strip().lower()):
+            width, height = (float(part.replace(",", ".")) for part in match.groups("1"))
+            if height and 1 / WIDEST_ASPECT <= width / height <= WIDEST_ASPECT:
+                return width / height
+        # YAML 1.1 reads a bare 16:9 as 969, and a tool that uses it writes that back.
+        raise ValueError(
+            f"{given!r} is not a picture's width over its height. Give '16:9' (in quotes), 1280x720 or 1.78"
+        )
+
     @field_validator("people")
     @classmethod
     def _any_case(cls, people: dict[str, Side]) -> dict[str, Side]:
@@ -77,7 +95,12 @@ class Source(Settings):
             raise ValueError("`pattern` and `table` are for the kind `folder`")
         if self.pattern and self.table:
             raise ValueError("give `pattern` or `table`, not both")
+        if self.aspect and self.kind not in ("keypoints", "hagrid"):
+            raise ValueError("`aspect` is for the kinds `keypoints` and `hagrid`; a picture has its own")
         return self
+
+    def layout(self, clips: bool) -> Layout:
+        return Layout(clips, self.pattern, self.table, self.aspect)
 
     @property
     def tracks_hands(self) -> bool:

@@ -45,7 +45,7 @@ def sample_paths(listing: Listing, clips: bool) -> dict[str, tuple[str, ...]]:
     return found
 
 
-def looks_like_clips(listing: Listing) -> bool:
+def _looks_like_clips(listing: Listing) -> bool:
     """Mostly videos, or numbered folders of numbered frames."""
     votes = 0
     for folder, content in listing.folders.items():
@@ -102,5 +102,8 @@ def _not_a_side(name: str) -> str:
 
 
 KIND = SourceKind(
-    read, expects="<label>/<file>, or the layout that `pattern` or `table` describes", clips=None
+    read,
+    expects="<label>/<file>, or the layout that `pattern` or `table` describes",
+    clips=None,
+    holds_clips=_looks_like_clips,
 )

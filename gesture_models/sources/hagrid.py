@@ -27,7 +27,7 @@ class Record(BaseModel, coerce_numbers_to_str=True, defer_build=True):
 
 
 def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
-    records = dict(_records(listing))
+    records = dict(_records(listing, layout.aspect or USUAL_ASPECT))
     with_photo = set()
     for folder, content in listing.folders.items():
         # The first release names its folders `train_val_call`.
@@ -43,7 +43,7 @@ def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
     yield from (record for uuid, record in records.items() if uuid not in with_photo)
 
 
-def _records(listing: Listing) -> Iterator[tuple[str, Sample]]:
+def _records(listing: Listing, aspect: float) -> Iterator[tuple[str, Sample]]:
     """Each record as a sample with no photo."""
     for file in listing.files((".json",)):
         try:
@@ -64,9 +64,7 @@ def _records(listing: Listing) -> Iterator[tuple[str, Sample]]:
                     origin=uuid.lower(),
                     official_side=side_in(file.rpartition("/")[0]),
                     box=record.bboxes[hand] if hand < len(record.bboxes) else (),
-                    landmarks=tuple(value for x, y in points for value in (x * USUAL_ASPECT, y))
-                    if usable
-                    else (),
+                    landmarks=tuple(value for x, y in points for value in (x * aspect, y)) if usable else (),
                     problem="" if usable else f"listed in {file}, but its photo is missing",
                 ),
             )

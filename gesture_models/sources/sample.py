@@ -34,7 +34,9 @@ class Sample:
     box: tuple[float, ...] = ()
     """Where the gesturing hand is: x, y, width and height as fractions."""
     landmarks: tuple[float, ...] = ()
-    """21 x (x, y), for a sample with no pixels."""
+    """21 x (x, y), for a sample with no pixels. A clip has that for each frame."""
+    times: tuple[float, ...] = ()
+    """The seconds of each frame, where `landmarks` holds a sequence of frames."""
     missing_frames: int = 0
     problem: str = ""
     """Why the sample cannot be used, where the layout alone shows it."""
@@ -47,6 +49,8 @@ class Layout:
     clips: bool = False
     pattern: str | None = None
     table: str | None = None
+    aspect: float | None = None
+    """The pictures' width over height, for landmarks given as fractions of them."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ class SourceKind:
     """The layout in a line, for the error when nothing is found."""
     clips: bool | None = False
     """None where it can hold either."""
+    holds_clips: Callable[[Listing], bool] | None = None
+    """Where it can hold either, a guess for a new task."""
     licence: str = "unknown"
     credit: str = ""
     labels: Mapping[str, str] = field(default_factory=dict)

@@ -6,19 +6,23 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
 from ruamel.yaml.comments import CommentedSeq
+from ruamel.yaml.scalarstring import SingleQuotedScalarString
 
 from gesture_models.console import printable
 from gesture_models.dataset.ingest.estimate import Estimate, estimate, hand_share
 from gesture_models.dataset.ingest.label_map import map_labels
 from gesture_models.dataset.ingest.rows import capped, stray_count
+from gesture_models.dataset.settings import Source
 from gesture_models.errors import GestureError
 from gesture_models.labels import NONE, plain
-from gesture_models.sources.folder import looks_like_clips, sample_paths
+from gesture_models.settings import explain
+from gesture_models.sources.folder import sample_paths
 from gesture_models.sources.kinds import KINDS, read_samples
 from gesture_models.sources.listing import Listing
 from gesture_models.sources.patterns import compile_pattern, guess_pattern
-from gesture_models.sources.sample import Layout, Sample
+from gesture_models.sources.sample import Sample
 from gesture_models.workspace.new_labels import FEWEST_HANDS, doubts
 from gesture_models.workspace.params_draft import ParamsDraft
 from gesture_models.workspace.project import Project
@@ -60,8 +64,8 @@ def survey_source(project: Project, request: Request) -> Survey:
     params, kind = project.params, KINDS[request.kind]
     listing = Listing.glance(request.path.resolve())
     task = params.tasks.get(request.task)
-    stated = (task.clips if task else None, kind.clips, request.clips)
-    clips = next(one for one in (*stated, looks_like_clips(listing)) if one is not None)
+    stated = [one for one in (task.clips if task else None, kind.clips, request.clips) if one is not None]
+    clips = stated[0] if stated else bool(kind.holds_clips and kind.holds_clips(listing))
     if kind.clips not in (None, clips):
         raise GestureError(
             f"A {request.kind} source cannot join {request.task}, which takes {task and task.input}."
@@ -80,7 +84,14 @@ def survey_source(project: Project, request: Request) -> Survey:
             compile_pattern(entry["pattern"])
         except ValueError as error:
             raise GestureError(f"--pattern: {error}") from error
-    samples = read_samples(request.kind, listing, Layout(clips, entry.get("pattern"), entry.get("table")))
+    if ":" in str(entry.get("aspect")):
+        # YAML 1.1 reads a bare 16:9 as a number in base 60.
+        entry["aspect"] = SingleQuotedScalarString(entry["aspect"])
+    try:
+        layout = Source.model_validate(entry).layout(clips)
+    except ValidationError as error:
+        raise explain(error, project.workspace.params, ("sources", request.name)) from error
+    samples = read_samples(request.kind, listing, layout)
     found = dict.fromkeys(sample.label for sample in samples)
     if unknown := set(map(plain, given)) - set(map(plain, found)):
         raise GestureError(f"{request.path} has no label {min(unknown)!r}; it has {', '.join(found)}")
@@ -146,7 +157,9 @@ def _over_stated(project: Project, request: Request) -> Request:
         raise GestureError(
             f"{project.workspace.params}: sources.{request.name} already exists, with the path {source.path}"
         )
-    kept = source.model_dump(include={"path", "pattern", "table", "track_hands", "cap"}, exclude_none=True)
+    stated = ParamsDraft(project.workspace).document["sources"][request.name]
+    keys = ("path", "pattern", "table", "aspect", "track_hands", "cap")
+    kept = {key: stated[key] for key in keys if stated.get(key) is not None}
     given = set(map(plain, request.labels))
     labels = {label: target for label, target in source.labels.items() if plain(label) not in given}
     return replace(

@@ -49,7 +49,7 @@ def as_read(
     """The rows under the paths that ingest will give them, having checked that it will find just these."""
     write_listing(folder, scratch / "listing.jsonl", scratch / "stats.db")
     listing = Listing.load(folder, scratch / "listing.jsonl")
-    samples = read_samples(source.kind, listing, Layout(clips, source.pattern, source.table))
+    samples = read_samples(source.kind, listing, source.layout(clips))
     key = ["digest", "source_label"]
     then, now = (
         one.sort_values(key, kind="stable") for one in (rows, describe(name, source, listing, samples))
