@@ -8,7 +8,7 @@ import numpy as np
 
 from gesture_models.labels import NONE
 from gesture_models.runtime.events.stream import Event, Stream
-from gesture_models.vision.decoding import Media
+from gesture_models.vision.media import Media
 
 GRACE_SECONDS = 1
 
@@ -78,9 +78,8 @@ def play(stream: Stream, clips: Iterable[tuple[str, Media]], joining: Joining) -
 
 
 def _at_rate(clip: Media, joining: Joining) -> Iterator[np.ndarray]:
-    frames = [letterboxed(frame, joining.size) for frame in clip.frames]
-    for time in np.arange(0, clip.times[-1] + 1 / joining.fps, 1 / joining.fps):
-        yield frames[np.abs(clip.times - time).argmin()]
+    for frame in clip.at(np.arange(0, clip.seconds + 1 / joining.fps, 1 / joining.fps)):
+        yield letterboxed(frame, joining.size)
 
 
 def letterboxed(frame: np.ndarray, size: tuple[int, int]) -> np.ndarray:

@@ -10,8 +10,8 @@ from gesture_models.dataset.loading.items import items_of
 from gesture_models.errors import MediaError
 from gesture_models.features.augment.settings import Augmentation
 from gesture_models.vision.crops import Crop
-from gesture_models.vision.decoding import Media
 from gesture_models.vision.drawing import INK, contact_sheet, draw_hand, save_picture
+from gesture_models.vision.media import Media
 
 TILE_PIXELS = 160
 PREVIEW_VARIANTS = 6
@@ -48,7 +48,8 @@ def _media(row: pd.DataFrame, roots: Mapping[str, Path]) -> Media:
     if row["form"].item() != "landmarks":
         (item,) = items_of(row, roots)
         try:
-            return item.decode().flipped() if item.mirrored else item.decode()
+            media = item.decode()
+            return Media.of([(media.flipped() if item.mirrored else media).middle])
         except MediaError:
             pass
     elif stored := row["landmarks"].item():
@@ -56,4 +57,4 @@ def _media(row: pd.DataFrame, roots: Mapping[str, Path]) -> Media:
         points = np.frombuffer(stored, np.float32, 42).reshape(21, 2)
         points = points - (points.min(axis=0) + points.max(axis=0)) / 2
         draw_hand(picture, (points / np.abs(points).max() * 0.35 + 0.5) * TILE_PIXELS)
-    return Media([picture], np.zeros(1), (TILE_PIXELS, TILE_PIXELS))
+    return Media.of([picture])

@@ -16,7 +16,7 @@ from gesture_models.dataset.loading.stored import load_inputs
 from gesture_models.dataset.manifest import readable_by
 from gesture_models.runtime.classifier import Answer
 from gesture_models.runtime.model import Model
-from gesture_models.vision.decoding import DEFAULT_FPS
+from gesture_models.vision.media import DEFAULT_FPS
 from gesture_models.workers import core_count
 
 KEPT_COLUMNS = ["source", "path", "digest", "near", "origin", "label", "side", "group", "basis"]

@@ -5,12 +5,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
 from gesture_models.errors import MediaError
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.tracking.clip_tracker import track_clip
 from gesture_models.hands.types import Hand, Track
-from gesture_models.vision.decoding import Media
 from gesture_models.vision.depth import read_depth
+from gesture_models.vision.media import Media
 
 Value = TypeVar("Value")
 
@@ -45,7 +47,7 @@ class Footage:
 
     @_once
     def is_clip(self) -> bool:
-        return len(self.media.frames) > 1
+        return self.media.is_clip
 
     @_once
     def depth(self) -> Media:
@@ -60,7 +62,8 @@ class Footage:
 
     @_once
     def track(self) -> Track:
-        return track_clip(self.media.frames, self.media.times, self._finder().networks)
+        frames, times = zip(*self.media, strict=True)
+        return track_clip(frames, np.array(times), self._finder().networks)
 
     def look_past_idle_hands(self) -> bool:
         """Whether a closer search finds other hands, which then lead `hands`."""

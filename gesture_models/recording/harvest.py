@@ -1,10 +1,8 @@
 """Turning a video of one pose into a landmark table, keeping the frames where the finger rules agree."""
 
-import math
 import tempfile
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from gesture_models.architectures import finger_rules
@@ -17,11 +15,12 @@ from gesture_models.hands.networks.download import NETWORK_FILES, hand_networks
 from gesture_models.labels import NONE
 from gesture_models.runtime.bundle import Bundle, BundleSpec
 from gesture_models.runtime.model import Model
-from gesture_models.vision.decoding import open_video, video_frames
+from gesture_models.vision.decoding import shots_of
+from gesture_models.vision.media import CLIP_PIXELS, thinned
 from gesture_models.workspace.project import Project
 
 # Faster than this, frames only repeat their neighbours.
-FRAMES_A_SECOND = 8
+FRAMES_A_SECOND = 10
 HEADER = ["label", "person", "recording", *(f"{axis}{point}" for point in range(21) for axis in "xy")]
 
 
@@ -35,18 +34,16 @@ def harvest(
         raise GestureError(f"{table} already exists, so nothing was written")
     recording = f"video_{file_digest(video).hex()[:12]}"
     rows, frames = [], 0
-    with tempfile.TemporaryDirectory() as folder, video.open("rb") as file:
+    with tempfile.TemporaryDirectory() as folder:
         rules = _rules(project, label, Path(folder))
-        capture = open_video(file, video)
-        stride = max(math.floor(min(capture.get(cv2.CAP_PROP_FPS), 240) / FRAMES_A_SECOND), 1)
-        for _, frame in progress(video_frames(capture, stride), f"Reading {video.name}", None):
+        for shot in progress(thinned(shots_of(video), FRAMES_A_SECOND), f"Reading {video.name}", None):
+            frame, _ = shot.decode(CLIP_PIXELS)
             answer = rules.classifier.best(rules.classifier.answers(rules.footage(frame, mirrored=mirrored)))
             frames += 1
             if answer.label == label and answer.hand:
                 rows.append(
                     [label, person, recording, *(f"{value:.1f}" for value in answer.hand.landmarks.flat)]
                 )
-        capture.release()
     if not rows:
         raise GestureError(
             f"{video}: the rules saw {label} in none of {frames} frames. Try `gestures explain`."

@@ -17,8 +17,8 @@ from gesture_models.labels import NONE, plain
 from gesture_models.paths import Workspace
 from gesture_models.recording import layout
 from gesture_models.recording.advice import advise
-from gesture_models.vision.decoding import Media
 from gesture_models.vision.encoding import jpeg, write_video
+from gesture_models.vision.media import Media
 from gesture_models.workspace.params_draft import ParamsDraft
 from gesture_models.workspace.project import Project
 
@@ -195,24 +195,26 @@ def _entry(project: Project, task: str, mirrored: bool) -> dict[str, Any]:
 
 
 def _check_form(media: Media, task: str, clips: bool) -> None:
-    if clips != (len(media.frames) > 1):
+    if clips != media.is_clip:
         raise GestureError(f"{task} takes {'clips, not one picture' if clips else 'stills, not a clip'}")
-    if media.times[-1] > LONGEST_CLIP_SECONDS:
+    if media.seconds > LONGEST_CLIP_SECONDS:
         raise GestureError(
-            f"The clip lasts {media.times[-1]:.0f} s, and the limit is {LONGEST_CLIP_SECONDS} s. "
+            f"The clip lasts {media.seconds:.0f} s, and the limit is {LONGEST_CLIP_SECONDS} s. "
             "`gestures record --seconds` cuts a video into a clip for each gesture."
         )
 
 
 def _write(file: Path, media: Media) -> None:
-    if len(media.frames) == 1:
+    if not media.is_clip:
         write_atomically(file, jpeg(media.middle, JPEG_QUALITY))
         return
     file.parent.mkdir(parents=True, exist_ok=True)
     # Hidden from `scan` until it is whole.
     partial = file.with_name(f".{file.name}")
     try:
-        write_video(partial, media.frames, round((len(media.frames) - 1) / media.times[-1], 2))
+        # At an even rate, so a frame that came late is shown for longer.
+        moments = np.linspace(0, media.seconds, sum(1 for _ in media))
+        write_video(partial, media.at(moments), round(1 / moments[1], 2))
         partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)

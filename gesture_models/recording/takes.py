@@ -4,17 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gesture_models.vision.decoding import CLIP_PIXELS, Media, from_arrays, shrink
+from gesture_models.vision.decoding import from_arrays
 from gesture_models.vision.feeds import Feed
-
-# Times from a video are rounded, and a frame that is due must not be passed over for that.
-_SLACK = 1e-3
+from gesture_models.vision.media import CLIP_PIXELS, SLACK_SECONDS, Media, shrink
 
 
 def stills(feed: Feed, every: float) -> Iterator[Media]:
     due = -np.inf
     for frame, seconds in feed:
-        if seconds >= due - _SLACK:
+        if seconds >= due - SLACK_SECONDS:
             yield from_arrays(frame)
             due = seconds + every
 
@@ -25,13 +23,13 @@ def clips(feed: Feed, length: float) -> Iterator[Media]:
     times: list[float] = []
     shortest = 0.0
     for frame, seconds in feed:
-        if len(times) > 1 and seconds - times[0] >= length - _SLACK:
-            yield _clip(frames, times)
+        if len(times) > 1 and seconds - times[0] >= length - SLACK_SECONDS:
+            yield Media.of(frames, times)
             frames, times, shortest = [], [], length / 2
         frames.append(shrink(frame, CLIP_PIXELS))
         times.append(seconds)
     if times and times[-1] - times[0] > shortest:
-        yield _clip(frames, times)
+        yield Media.of(frames, times)
 
 
 def skip(feed: Feed, wait: float) -> None:
@@ -41,7 +39,3 @@ def skip(feed: Feed, wait: float) -> None:
         start = seconds if start is None else start
         if seconds - start >= wait:
             return
-
-
-def _clip(frames: list[np.ndarray], times: list[float]) -> Media:
-    return from_arrays(frames, (len(times) - 1) / (times[-1] - times[0]))

@@ -17,9 +17,10 @@ from gesture_models.labels import NONE
 from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle
 from gesture_models.runtime.classifier import Answer, Classifier
 from gesture_models.runtime.prediction import Prediction, SeenHand
-from gesture_models.vision.decoding import DEFAULT_FPS, from_arrays, read_media
+from gesture_models.vision.decoding import from_arrays, read_media
+from gesture_models.vision.media import DEFAULT_FPS, Media
 
-Input = str | os.PathLike[str] | bytes | np.ndarray | Sequence[np.ndarray]
+Input = str | os.PathLike[str] | bytes | np.ndarray | Sequence[np.ndarray] | Media
 
 
 class Model:
@@ -39,6 +40,8 @@ class Model:
             raise GestureError(f"fps must be above 0 and at most 1000, got {fps}")
         if isinstance(source, str | os.PathLike):
             return Footage(partial(read_media, Path(source), fps), self.finder, mirrored, Path(source))
+        if isinstance(source, Media):
+            return Footage(lambda: source, self.finder, mirrored)
         decode = (
             partial(read_media, source) if isinstance(source, bytes) else partial(from_arrays, source, fps)
         )
@@ -81,7 +84,7 @@ class Model:
 def _as_given(hand: Hand, answer: Answer | None, footage: Footage) -> SeenHand:
     """Undoes the shrinking and unmirroring, so that landmarks lie on the caller's own picture."""
     width = footage.media.original_size[0]
-    landmarks = hand.landmarks * (width / footage.media.middle.shape[1])
+    landmarks = hand.landmarks * (width / footage.media.size[0])
     world_landmarks = hand.world_landmarks.copy()
     if footage.mirrored:
         landmarks[:, 0] = width - landmarks[:, 0]

@@ -8,7 +8,7 @@ from gesture_models.runtime.model import Input, Model
 from gesture_models.runtime.prediction import Prediction
 from gesture_models.runtime.store.alias_watcher import AliasWatcher
 from gesture_models.runtime.store.lookup import locate
-from gesture_models.vision.decoding import DEFAULT_FPS
+from gesture_models.vision.media import DEFAULT_FPS
 
 
 class Recognizer:

@@ -19,6 +19,7 @@ from gesture_models.serve.access import Access
 from gesture_models.serve.catalogue import Catalogue
 from gesture_models.serve.guard import Guard
 from gesture_models.serve.limits import RETRY_AFTER, ServiceLimits
+from gesture_models.serve.memory import DecodingMemory
 from gesture_models.serve.metrics import Measured, Metrics
 from gesture_models.serve.predictions import prediction_routes
 from gesture_models.serve.schemas import Status, problems
@@ -52,7 +53,8 @@ def create_app(catalogue: Catalogue, access: Access, limits: ServiceLimits, stud
         },
     )
     metrics = Metrics(catalogue)
-    uploads = Uploads(limits, metrics)
+    memory = DecodingMemory()
+    uploads = Uploads(limits, metrics, memory)
     # The guard checks the token. This only tells OpenAPI's readers about it.
     bearer = [Depends(HTTPBearer(auto_error=False))] * access.needs_token
     private = APIRouter(dependencies=bearer, responses=problems(401, 403))
@@ -79,7 +81,7 @@ def create_app(catalogue: Catalogue, access: Access, limits: ServiceLimits, stud
         access.end_session(request, response)
 
     app.include_router(private)
-    app.include_router(live.live_routes(catalogue, limits, metrics))
+    app.include_router(live.live_routes(catalogue, limits, metrics, memory))
 
     @app.get("/healthz", tags=["Operations"], summary="Check that the service is alive")
     async def health() -> Status:

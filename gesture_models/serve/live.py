@@ -15,6 +15,7 @@ from gesture_models.runtime.events.stream import Stream
 from gesture_models.runtime.recognizer import Recognizer
 from gesture_models.serve.catalogue import Catalogue
 from gesture_models.serve.limits import RETRY_AFTER, ServiceLimits
+from gesture_models.serve.memory import DecodingMemory
 from gesture_models.serve.metrics import Metrics
 from gesture_models.serve.predictions import Mirrored, recognizer_of
 from gesture_models.serve.views import View, view_jpeg
@@ -50,13 +51,20 @@ class SentFrame:
 
 class Session:
     def __init__(
-        self, socket: WebSocket, catalogue: Catalogue, metrics: Metrics, tasks: list[str], mirrored: bool
+        self,
+        socket: WebSocket,
+        catalogue: Catalogue,
+        metrics: Metrics,
+        memory: DecodingMemory,
+        tasks: list[str],
+        mirrored: bool,
     ) -> None:
         self._socket = socket
         self._catalogue = catalogue
         self._metrics = metrics
         self._tasks = tasks
         self._mirrored = mirrored
+        self._memory = memory
         self._newest: asyncio.Queue[SentFrame] = asyncio.Queue(1)
         self._streaming: tuple[list[Recognizer], Stream] | None = None
 
@@ -106,14 +114,16 @@ class Session:
         except ValidationError as error:
             raise explain(error, "The text message") from error
         media = read_media(frame.content)
-        if len(media.frames) > 1:
+        if media.is_clip:
             raise GestureError("A frame must be one picture. Post clips to /v1/predict")
-        update = self._stream().push(media.middle, frame.arrived if note.time is None else note.time)
+        with self._memory.reserved_for(media):
+            picture = media.middle
+        update = self._stream().push(picture, frame.arrived if note.time is None else note.time)
         for event in update.events:
             self._metrics.events.labels(event.task, event.label).inc()
-        answer = update.to_dict() | {"size": media.middle.shape[1::-1]}
+        answer = update.to_dict() | {"size": media.size}
         if note.view != "raw":
-            answer["view"] = base64.b64encode(view_jpeg(media.middle, note.view, self._catalogue)).decode()
+            answer["view"] = base64.b64encode(view_jpeg(picture, note.view, self._catalogue)).decode()
         return answer
 
     def _stream(self) -> Stream:
@@ -130,7 +140,9 @@ class Session:
         return self._streaming[1]
 
 
-def live_routes(catalogue: Catalogue, limits: ServiceLimits, metrics: Metrics) -> APIRouter:
+def live_routes(
+    catalogue: Catalogue, limits: ServiceLimits, metrics: Metrics, memory: DecodingMemory
+) -> APIRouter:
     router = APIRouter()
     sessions: set[Session] = set()
     metrics.streams.set_function(lambda: len(sessions))
@@ -143,7 +155,7 @@ def live_routes(catalogue: Catalogue, limits: ServiceLimits, metrics: Metrics) -
             recognizer_of(catalogue, name)
         if len(sessions) >= limits.streams:
             raise HTTPException(503, f"Busy with {limits.streams} other streams", RETRY_AFTER)
-        sessions.add(session := Session(socket, catalogue, metrics, task, mirrored))
+        sessions.add(session := Session(socket, catalogue, metrics, memory, task, mirrored))
         try:
             await socket.accept()
             await session.run()

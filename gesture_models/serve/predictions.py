@@ -12,8 +12,8 @@ from gesture_models.serve.metrics import Metrics
 from gesture_models.serve.schemas import PredictionBody, Served, ServedModel
 from gesture_models.serve.uploads import UPLOAD_ROUTE, Uploads
 from gesture_models.serve.views import View, view_jpeg
-from gesture_models.vision.decoding import read_media
 from gesture_models.vision.drawing import BONES
+from gesture_models.vision.media import Media
 
 Mirrored = Annotated[bool, Query(description="The camera showed a mirror image.")]
 
@@ -50,9 +50,9 @@ def prediction_routes(
         """A model for stills reads a clip's middle frame. `none` means no hand, or no known gesture."""
         recognizer = recognizer_of(catalogue, task)
 
-        def work(content: bytes) -> PredictionBody:
+        def work(media: Media) -> PredictionBody:
             model = recognizer.model
-            scene = model.footage(content, mirrored=mirrored)
+            scene = model.footage(media, mirrored=mirrored)
             fields = model.predict_footage(scene).to_dict()
             size = list(scene.media.original_size)
             return PredictionBody(task=task, bundle=model.bundle.behaviour, size=size, **fields)
@@ -63,12 +63,16 @@ def prediction_routes(
 
     @router.post("/v1/views/{view}", summary="Filter a picture", response_class=_Jpeg, **UPLOAD_ROUTE)
     async def view(view: View, request: Request) -> Response:
-        """The picture, or a clip's middle frame, as a model with that `filter` sees it."""
-        return _Jpeg(
-            await uploads.process(
-                request, lambda content: view_jpeg(read_media(content).middle, view, catalogue)
-            )
-        )
+        """The picture, or a clip's middle frame, as a model with that `filter` sees it.
+
+        The header `Clip-Seconds` gives a clip's length, and 0 for a picture.
+        """
+
+        def work(media: Media) -> Response:
+            length = {"Clip-Seconds": f"{media.seconds:.3f}"}
+            return _Jpeg(view_jpeg(media.middle, view, catalogue), headers=length)
+
+        return await uploads.process(request, work)
 
     return router
 

@@ -19,8 +19,9 @@ from gesture_models.serve.predictions import Mirrored
 from gesture_models.serve.retraining import Progress, Retraining
 from gesture_models.serve.schemas import problems
 from gesture_models.serve.uploads import UPLOAD_ROUTE, Uploads
-from gesture_models.vision.decoding import Media, read_media
+from gesture_models.vision.decoding import read_media
 from gesture_models.vision.encoding import webp_preview
+from gesture_models.vision.media import Media
 
 PREVIEW_PIXELS = 240
 
@@ -78,8 +79,7 @@ def studio_routes(studio: Studio, uploads: Uploads) -> APIRouter:
     ) -> Recording:
         """A new label joins the task in params.yaml. A still in which no hand is found is refused."""
 
-        def work(content: bytes) -> Recording:
-            media = read_media(content)
+        def work(media: Media) -> Recording:
             with between_runs():
                 return recordings.add(task, label, person, media, mirrored)
 

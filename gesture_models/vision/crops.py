@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gesture_models.vision.decoding import Media
+from gesture_models.vision.media import Media
 
 HAND_MARGIN = 1.5
 
@@ -22,12 +22,9 @@ class Crop:
 
     def cut(self, media: Media, hand_points: np.ndarray | None = None) -> np.ndarray:
         """Frames x size x size x 3 uint8. `hand_points` are what the `hand` region must hold."""
-        moments = (np.arange(self.frames) + 0.5) / self.frames * media.times[-1]
-        picks = np.abs(media.times - moments[:, None]).argmin(axis=1)
-        if self.frames == 1:
-            picks[0] = len(media.frames) // 2
-        bounds = self._bounds(media.middle.shape[1], media.middle.shape[0], hand_points)
-        return np.stack([_crop(media.frames[index], bounds, self.size) for index in picks])
+        moments = (np.arange(self.frames) + 0.5) / self.frames * media.seconds
+        frames = media.at(moments) if self.frames > 1 else [media.middle]
+        return np.stack([_crop(frame, self._bounds(*media.size, hand_points), self.size) for frame in frames])
 
     def _bounds(self, width: int, height: int, hand_points: np.ndarray | None) -> tuple[float, ...]:
         if self.region == "center":

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from gesture_models.errors import MediaError
-from gesture_models.vision.decoding import Media
 from gesture_models.vision.filenames import depth_files
+from gesture_models.vision.media import Media
 
 WIDTH, HEIGHT = 320, 240
 INVALID_FROM_MM = 32_000
@@ -27,7 +27,7 @@ def read_depth(color_file: Path) -> Media:
         nearest = np.percentile(depth[valid], 1)
         picture[..., 0] = valid * 255 * np.clip(1 - (depth - nearest) / SPAN_MM, 0, 1)
         picture[..., 1] = valid * 255 * np.sqrt(np.clip(confidence / FULL_CONFIDENCE, 0, 1))
-    return Media([picture], np.zeros(1), (WIDTH, HEIGHT))
+    return Media.of([picture])
 
 
 def _read_map(path: Path) -> np.ndarray:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from gesture_models.vision.decoding import shrink
+from gesture_models.vision.media import shrink
 
 _CHAINS = ((0, 1, 2, 3, 4), (0, 5, 6, 7, 8), (9, 10, 11, 12), (13, 14, 15, 16), (0, 17, 18, 19, 20))
 BONES = [bone for chain in (*_CHAINS, (5, 9, 13, 17)) for bone in pairwise(chain)]

@@ -1,7 +1,8 @@
 """Encoding RGB frames as pictures and clips."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -9,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from gesture_models.errors import GestureError
-from gesture_models.vision.decoding import Media, shrink
+from gesture_models.vision.media import Media, shrink
 
 
 def jpeg(pixels: np.ndarray, quality: int) -> bytes:
@@ -18,19 +19,21 @@ def jpeg(pixels: np.ndarray, quality: int) -> bytes:
     return content.getvalue()
 
 
-def write_video(path: Path, frames: Sequence[np.ndarray], rate: float) -> None:
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), rate, frames[0].shape[1::-1])
+def write_video(path: Path, frames: Iterable[np.ndarray], rate: float) -> None:
+    rest = iter(frames)
+    first = next(rest)
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), rate, first.shape[1::-1])
     if not writer.isOpened():
         raise GestureError(f"{path}: cannot write an MPEG-4 video here")
-    for frame in frames:
+    for frame in chain([first], rest):
         writer.write(cv2.cvtColor(frame, cv2.COLOR_RGB2BGR))
     writer.release()
 
 
 def webp_preview(media: Media, edge: int) -> bytes:
     """Small, and animated for a clip. Browsers cannot play the MPEG-4 that OpenCV writes."""
-    first, *rest = (Image.fromarray(shrink(frame, edge)) for frame in media.frames)
+    first, *rest = (Image.fromarray(shrink(frame, edge)) for frame, _ in media)
     content = io.BytesIO()
-    milliseconds = round(1000 * media.times[-1] / max(len(rest), 1))
+    milliseconds = round(1000 * media.seconds / max(len(rest), 1))
     first.save(content, "WEBP", save_all=bool(rest), append_images=rest, duration=milliseconds, method=0)
     return content.getvalue()

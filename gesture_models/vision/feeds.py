@@ -11,8 +11,9 @@ import cv2
 import numpy as np
 
 from gesture_models.console import native_noise_hidden
-from gesture_models.errors import GestureError, MediaError
-from gesture_models.vision.decoding import DEFAULT_FPS, open_video
+from gesture_models.errors import GestureError
+from gesture_models.vision.decoding import shots_of
+from gesture_models.vision.limits import MAX_EDGE
 
 Feed = Generator[tuple[np.ndarray, float], None, None]
 
@@ -20,32 +21,9 @@ _SILENT_CAMERA_SECONDS = 10
 
 
 def video_feed(path: str | os.PathLike[str]) -> Feed:
-    """Every frame of a video or GIF of any length, with the file's own timestamps."""
-    try:
-        with Path(path).open("rb") as file:
-            capture = open_video(file, path)
-            try:
-                yield from _timed_frames(capture, path)
-            finally:
-                capture.release()
-    except OSError as error:
-        raise MediaError(path, error.strerror or str(error)) from error
-
-
-def _timed_frames(capture: cv2.VideoCapture, name: object) -> Feed:
-    fps, stated_frames = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
-    # A browser's recording states no rate, or its clock's 1000.
-    has_rate = 0 < fps <= 480
-    interval = 1 / (fps if has_rate else DEFAULT_FPS)
-    seconds = None
-    while (frame := capture.read()[1]) is not None:
-        stated = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-        seconds = stated if seconds is None or stated > seconds else seconds + interval
-        yield cv2.cvtColor(frame, cv2.COLOR_BGR2RGB), seconds
-    if seconds is None:
-        raise MediaError(name, "holds no frames")
-    if has_rate and seconds + interval < 0.8 * stated_frames * interval:
-        raise MediaError(name, f"truncated: ends at {seconds:.1f} s of {stated_frames * interval:.1f} s")
+    """Every frame of a video, animation or folder of frames of any length, with its own timestamps."""
+    for shot in shots_of(Path(path)):
+        yield shot.decode(MAX_EDGE)[0], shot.seconds
 
 
 def camera_feed(index: int) -> Feed:

@@ -163,7 +163,7 @@ def test_record_takes_stills_from_a_video_and_says_what_more_is_needed(recorder,
 def test_record_cuts_a_video_into_clips_at_its_own_pace(recorder, tmp_path):
     write_video(video := tmp_path / "take.mp4", FRAMES * 5, 30)
     files = record("wave", "--task", "motion", "--video", video, "--seconds", 1.5).stdout.split()
-    assert [read_media(recorder.workspace.root / file).times[-1] for file in files] == pytest.approx(
+    assert [read_media(recorder.workspace.root / file).seconds for file in files] == pytest.approx(
         [1.45] * 3, abs=0.05
     )
 
@@ -171,7 +171,7 @@ def test_record_cuts_a_video_into_clips_at_its_own_pace(recorder, tmp_path):
 def test_record_takes_a_video_as_one_clip_by_default(recorder, tmp_path):
     write_video(video := tmp_path / "take.mp4", FRAMES * 2, 15)
     [file] = record("wave", "--task", "motion", "--video", video).stdout.split()
-    assert len(read_media(recorder.workspace.root / file).frames) == 60
+    assert len(list(read_media(recorder.workspace.root / file))) == 60
 
 
 def test_record_names_a_file_that_is_no_video(recorder):
@@ -183,7 +183,7 @@ def test_a_countdown_passes_over_frames_and_leaves_the_feed_open():
     feed = ((np.full((16, 16, 3), index, np.uint8), index / 10) for index in range(100))
     for first in (11, 43):
         takes.skip(feed, 1)
-        assert next(takes.clips(feed, 2)).frames[0][0, 0, 0] == first
+        assert next(next(takes.clips(feed, 2)).at([0]))[0, 0, 0] == first
 
 
 def test_a_failed_run_gives_its_cause_and_a_stopped_one_ends(recorder):

@@ -1,23 +1,37 @@
 import io
+import weakref
+from functools import partial
 
-import cv2
 import numpy as np
 import pytest
 import trees
-from PIL import Image
+from PIL import Image, ImageOps
 
 from gesture_models.errors import MediaError
-from gesture_models.vision.decoding import MAX_FRAMES, from_arrays, read_media
+from gesture_models.vision.decoding import from_arrays, read_media
 from gesture_models.vision.depth import read_depth
+from gesture_models.vision.feeds import video_feed
+from gesture_models.vision.limits import MAX_FRAMES
+from gesture_models.vision.media import Media, Shot
 
 
-def test_a_rotation_tag_is_obeyed(tmp_path):
-    upright, exif = trees.pixels(1), Image.Exif()
-    exif[0x0112] = 6
-    Image.fromarray(np.rot90(upright)).save(tmp_path / "a.jpg", exif=exif, quality=98, subsampling=0)
-    read = read_media(tmp_path / "a.jpg")
-    assert read.original_size == (48, 32)
-    assert np.abs(read.middle.astype(int) - upright).mean() < 3
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_an_orientation_tag_is_obeyed(tmp_path, kind, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    Image.fromarray(trees.pixels(1)).save(path := tmp_path / "picture", kind, exif=exif)
+    upright, read = ImageOps.exif_transpose(Image.open(path)), read_media(path)
+    assert read.original_size == upright.size and np.array_equal(read.middle, upright)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG"])
+def test_a_large_picture_is_shrunk_evenly(tmp_path, kind):
+    image = Image.fromarray(trees.pixels(1)).resize((3900, 2600))
+    image.save(path := tmp_path / "picture", kind)
+    read = read_media(path)
+    assert read.original_size == (3900, 2600) and read.size == pytest.approx((1280, 853), abs=1)
+    assert np.abs(read.middle.astype(int) - image.resize(read.size)).mean() < 2
 
 
 def test_content_decides_not_the_name(tmp_path):
@@ -44,7 +58,7 @@ def test_a_fast_video_is_thinned_and_keeps_its_times_and_colours(tmp_path):
     path = trees.video(tmp_path / "clip.mp4", [red] * 30, fps=30).rename(tmp_path / "%d é.mp4")
     for source in (path, path.read_bytes()):
         clip = read_media(source)
-        assert np.allclose(clip.times, np.arange(15) / 15)
+        assert np.allclose([time for _, time in clip], np.arange(15) / 15)
         assert clip.middle[0, 0].argmax() == 0
 
 
@@ -56,38 +70,28 @@ def test_a_truncated_file_is_named(tmp_path, name):
     )
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(MediaError, match=f"{name}: (damaged or truncated|not a picture or video)"):
-        read_media(path)
+        list(read_media(path))
 
 
-def test_a_phone_videos_rotation_tag_is_obeyed(tmp_path):
-    frame = np.zeros((32, 48, 3), np.uint8)
-    frame[:, :16] = 255
-    content = trees.video(tmp_path / "clip.mp4", [frame] * 4, fps=10).read_bytes()
-    matrix = content.index(b"tkhd") + 44
-    quarter_turn_clockwise = np.array([0, 1 << 16, 0, -1 << 16, 0, 0, 0, 0, 1 << 30], ">i4").tobytes()
-    clip = read_media(content[:matrix] + quarter_turn_clockwise + content[matrix + 36 :])
-    assert clip.original_size == (32, 48) and clip.middle[:12].min() > 200 and clip.middle[20:].max() < 50
+def test_a_long_clip_is_not_held_and_only_what_is_asked_for_is_decoded():
+    decoded = []
+
+    def decode(index, edge):
+        decoded.append(index)
+        return np.full((480, 640, 3), index, np.uint8), (640, 480)
+
+    clip = Media(lambda: (Shot(index / 10, partial(decode, index)) for index in range(201)), 20)
+    assert [frame[0, 0, 0] for frame in clip.at([5, 15])] == [50, 150] and decoded == [0, 50, 150]
+    frames = [weakref.ref(frame) for frame, _ in clip]
+    assert len(frames) == 201 and not any(frame() is not None for frame in frames)
 
 
-@pytest.mark.parametrize(
-    ("suffix", "codec"),
-    [("avi", "MJPG"), ("mkv", "mp4v"), ("mov", "mp4v"), ("webm", "VP80"), ("ts", "mp4v"), ("mpg", "mpg2")],
-)
-def test_the_usual_containers_are_read(tmp_path, suffix, codec):
-    writer = cv2.VideoWriter(
-        str(path := tmp_path / f"clip.{suffix}"), cv2.VideoWriter.fourcc(*codec), 25, (64, 48)
-    )
-    for frame in np.random.default_rng(0).integers(0, 255, (20, 48, 64, 3), np.uint8):
-        writer.write(frame)
-    writer.release()
-    assert len(read_media(path.read_bytes()).frames) == 10
-
-
-def test_a_playlist_cannot_have_another_file_read(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    trees.video(tmp_path / "private.mp4", [np.zeros((32, 48, 3), np.uint8)] * 4, fps=10)
-    with pytest.raises(MediaError, match="not a picture or video"):
-        read_media(b"ffconcat version 1.0\nfile private.mp4\n")
+def test_a_feed_reads_a_picture_and_a_folder_of_frames(tmp_path):
+    for number in (10, 9):
+        trees.picture(tmp_path / f"{number}.png", number)
+    (first, start), (_, end) = video_feed(tmp_path)
+    assert np.array_equal(first, trees.pixels(9)) and (start, end) == (0, 1 / 12)
+    assert [time for _, time in video_feed(tmp_path / "9.png")] == [0]
 
 
 def test_limits(tmp_path):

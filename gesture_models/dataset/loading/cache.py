@@ -142,7 +142,7 @@ class Cache:
             np.savez(stored, **vars(footage.track))
             return stored.getvalue()
         hands = [vars(hand) | {"appearance": _packed(hand.appearance)} for hand in footage.hands]
-        found = {"size": footage.media.middle.shape[1::-1], "hands": hands}
+        found = {"size": footage.media.size, "hands": hands}
         return json.dumps(found, default=lambda array: array.tolist()).encode()
 
     def _hands(self, item: Item) -> tuple[list[Hand], tuple[int, int]]:

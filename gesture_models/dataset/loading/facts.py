@@ -5,19 +5,19 @@ from typing import Any
 import cv2
 import numpy as np
 
-from gesture_models.vision.decoding import Media
+from gesture_models.vision.media import Media
 
 PRINT_BYTES = 1024
 BLANK_RANGE = 4
 
 
 def measure(media: Media) -> dict[str, Any]:
-    grays = (cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in media.frames)
+    grays = (cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame, _ in media)
     small = np.stack([cv2.resize(gray, (32, 32), interpolation=cv2.INTER_AREA) for gray in grays])
     return {
         "width": media.original_size[0],
         "height": media.original_size[1],
-        "frames": len(media.frames),
+        "frames": len(small),
         "blank_share": float((np.ptp(small, axis=(1, 2)) < BLANK_RANGE).mean()),
         "brightness": float(small.mean()),
         "contrast": float(small.std()),

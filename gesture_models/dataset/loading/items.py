@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from gesture_models.errors import MediaError
 from gesture_models.files import file_digest, joined_digest, value_digest
-from gesture_models.vision.decoding import Media, read_frames, read_media
+from gesture_models.vision.decoding import read_frames, read_media
+from gesture_models.vision.media import Media
 
 if TYPE_CHECKING:
     import pandas as pd
 
-DECODER_VERSION = 1
+DECODER_VERSION = 2
 
 
 @dataclass(frozen=True)

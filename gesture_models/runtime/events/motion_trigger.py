@@ -13,7 +13,7 @@ from gesture_models.labels import NONE, opposite, plain
 from gesture_models.runtime.classifier import Answer
 from gesture_models.runtime.events.trigger import TriggerInput, TriggerOutput
 from gesture_models.runtime.model import Model
-from gesture_models.vision.decoding import CLIP_PIXELS, KEPT_FPS, Media, shrink
+from gesture_models.vision.media import CLIP_PIXELS, KEPT_FPS, Media, shrink
 
 _SECONDS_BETWEEN_ANSWERS = 0.155
 _SECONDS_BETWEEN_LIKELY_ANSWERS = 0.075
@@ -118,7 +118,7 @@ class MotionTrigger:
         footage.track = self._track = replace(self._segment.track(), ongoing=ongoing)
         if model.bundle.spec.input.reads_pixels and self._frames:
             times, frames = zip(*self._frames, strict=True)
-            footage.media = Media(list(frames), np.array(times) - times[0], footage.media.original_size)
+            footage.media = Media.of(frames, times)
             scale = frames[0].shape[1] / rgb.shape[1]
             footage.track = replace(footage.track, landmarks=footage.track.landmarks * scale)
         self._answers, self._answered_at = model.classifier.answers(footage), self._given.step.time

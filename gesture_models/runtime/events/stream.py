@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -149,7 +149,6 @@ class Stream:
 
     def _trigger_input(self, footage: Footage) -> TriggerInput:
         rgb = footage.media.middle.copy()
-        footage.media = replace(footage.media, frames=[rgb])
         change = self._sensor.sense(rgb, self._clock)
         step = self._tracker.step(change) if self._tracker else TrackedFrame(self._clock, change.blobs)
         footage.hands = [one.hand for one in step.sightings]

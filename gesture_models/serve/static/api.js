@@ -27,8 +27,9 @@ export async function send(method, url, { query = {}, body } = {}) {
   return send(method, url, { query, body });
 }
 
-export async function request(method, url, options) {
-  const response = await send(method, url, options);
+export const request = async (method, url, options) => contentOf(await send(method, url, options));
+
+export async function contentOf(response) {
   const isJson = response.status !== 204 && response.headers.get("content-type")?.includes("json");
   const content = await (isJson ? response.json() : response.blob());
   if (!response.ok) throw new ServiceError(content.detail ?? `The service answered ${response.status}`, content.code);

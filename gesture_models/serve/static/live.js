@@ -1,6 +1,6 @@
 // The Live view: the camera or a dropped file, with what the models make of it.
 
-import { path, request, service } from "./api.js";
+import { contentOf, path, request, send, service } from "./api.js";
 import { camera, fromBase64 } from "./camera.js";
 import { $, element, onFile, percent, pill, setNote, setText, toast, versionOf } from "./dom.js";
 import { pausePlayer, runCommand, showGestures } from "./player.js";
@@ -91,14 +91,13 @@ async function showFile() {
   const own = turn;
   const upload = { body: file, query: { mirrored: camera.mirrored } };
   try {
-    const isClip = file.type.startsWith("video/") || file.type === "image/gif";
+    // A browser does not know every kind of video by its name, and the service goes by content.
+    const shown = await send("POST", path`/v1/views/${view()}`, { body: file });
+    const picture = await createImageBitmap(await contentOf(shown));
+    const isClip = Number(shown.headers.get("Clip-Seconds")) > 0;
     const models = service.models.filter((model) => isClip || model.input === "stills");
     if (!models.length) throw new Error("No model that reads this kind of file is being served.");
-    const [shown, ...answers] = await Promise.all([
-      request("POST", path`/v1/views/${view()}`, { body: file }),
-      ...models.map((model) => request("POST", path`/v1/predict/${model.task}`, upload)),
-    ]);
-    const picture = await createImageBitmap(shown);
+    const answers = await Promise.all(models.map((model) => request("POST", path`/v1/predict/${model.task}`, upload)));
     if (own !== turn) return;
     // The view may have been shrunk, and landmarks are in the file's own pixels.
     const scale = picture.width / answers[0].size[0];

@@ -1,0 +1,35 @@
+"""Large pictures and clips take turns, so that the service's memory does not grow with its cores."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gesture_models.vision.limits import MAX_MEMORY
+from gesture_models.vision.media import Media
+
+# A camera's frame never waits behind an upload.
+_SLIGHT_BYTES = 16 << 20
+
+
+class DecodingMemory:
+    def __init__(self) -> None:
+        self._free = MAX_MEMORY
+        self._freed = threading.Condition()
+        self._queue = threading.Lock()
+
+    @contextmanager
+    def reserved_for(self, media: Media) -> Iterator[None]:
+        if media.memory <= _SLIGHT_BYTES:
+            yield
+            return
+        needed = min(media.memory, MAX_MEMORY)
+        # Whoever waits holds the queue, or smaller files could keep a large one waiting for ever.
+        with self._queue, self._freed:
+            self._freed.wait_for(lambda: self._free >= needed)
+            self._free -= needed
+        try:
+            yield
+        finally:
+            with self._freed:
+                self._free += needed
+                self._freed.notify()
