@@ -1,6 +1,7 @@
 """Facts about labels that hold for every task."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 
 NONE = "none"
@@ -17,9 +18,19 @@ _SYMMETRIC_MOTIONS = re.compile(
 )
 
 
+def composed(text: str) -> str:
+    """In one Unicode form. A keyboard types `é` as one character, and macOS may store it as two."""
+    return unicodedata.normalize("NFC", text)
+
+
+def spelt_as(label: str, labels: Collection[str]) -> str:
+    """The label in the Unicode form that `labels` has it in."""
+    return next((one for one in labels if composed(one) == composed(label)), label)
+
+
 def plain(label: str) -> str:
     """A label with case, spacing and punctuation evened out: `Thumbs Up` is `thumbs_up`."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).casefold()
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", composed(label)).casefold()
     return re.sub(r"[\s_-]+", "_", words).strip("_").replace("counter_clockwise", "counterclockwise")
 
 

@@ -27,6 +27,7 @@ def sources() -> None:
     "--kind", default="folder", help="folder (default), jester, smart-tv, leap, senz3d, hagrid or keypoints."
 )
 @click.option("--task", default="pose", show_default=True, help="An unknown task is created.")
+@click.option("--label", help="The gesture in every sample, for a folder that has no folder for each.")
 @click.option("--pattern", help="Where a folder's paths hold the label, such as '{person}/{label}/*'.")
 @click.option("--table", help="A CSV in the folder with path and label columns, instead of a pattern.")
 @click.option("--aspect", help="The pictures' shape, for landmarks given as fractions: 16:9 or 1280x720.")
@@ -80,6 +81,8 @@ def add(
 
 
 def _show(name: str, survey: "Survey") -> None:
+    from gesture_models.sources.passed_over import in_words
+
     samples, cost = survey.samples, survey.estimate
     people = {(sample.label, sample.person) for sample in samples if sample.person}
     people_by_label = Counter(label for label, _ in people)
@@ -89,10 +92,11 @@ def _show(name: str, survey: "Survey") -> None:
         meaning = f"{target} (unmapped, so added to the task)" if target in survey.new_labels else target
         rows.append((label, f"{count:,}", people_by_label[label] or "", meaning or "(skipped)"))
     notes = [f"Paths are read as {survey.entry['pattern']}"] if "pattern" in survey.entry else []
+    if "table" in survey.entry:
+        notes.append(f"Labels are read from {survey.entry['table']}")
     if faulty := [sample for sample in samples if sample.problem]:
         notes.append(f"{len(faulty):,} will be quarantined, such as {faulty[0].path}: {faulty[0].problem}")
-    if survey.strays:
-        notes.append(f"{survey.strays:,} picture or video files are outside the layout, and will not be read")
+    notes += [f"{count:,} {why}" for why, count in in_words(survey.unused).items()]
     if cost.cache_bytes:
         megabytes = max(cost.cache_bytes / 1e6, 1)
         notes.append(f"Ingest will take about {duration(cost.seconds)} and {megabytes:,.0f} MB of cache")

@@ -4,10 +4,10 @@ import re
 from itertools import chain
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveInt, StringConstraints, field_validator, model_validator
+from pydantic import Field, PositiveInt, StringConstraints, ValidationInfo, field_validator, model_validator
 
 from gesture_models.features.augment.settings import Augmentation
-from gesture_models.labels import NONE, plain
+from gesture_models.labels import NONE, composed, plain, spelt_as
 from gesture_models.settings import Fraction, Settings, one_of
 from gesture_models.sources.kinds import KINDS
 from gesture_models.sources.patterns import compile_pattern
@@ -40,6 +40,7 @@ class Source(Settings):
     licence: str | None = None
     weight: float = Field(1, gt=0)
     cap: PositiveInt | dict[Label, PositiveInt] | None = None
+    label: Label | None = None
     pattern: str | None = None
     table: str | None = None
     aspect: float | None = None
@@ -63,10 +64,15 @@ class Source(Settings):
 
     @field_validator("pattern")
     @classmethod
-    def _valid_pattern(cls, pattern: str | None) -> str | None:
+    def _valid_pattern(cls, pattern: str | None, info: ValidationInfo) -> str | None:
         if pattern:
-            compile_pattern(pattern)
+            compile_pattern(pattern, has_label=not info.data.get("label"))
         return pattern
+
+    @field_validator("person")
+    @classmethod
+    def _in_one_form(cls, person: str | None) -> str | None:
+        return person and composed(person)
 
     @field_validator("aspect", mode="before")
     @classmethod
@@ -87,27 +93,27 @@ class Source(Settings):
     @classmethod
     def _any_case(cls, people: dict[str, Side]) -> dict[str, Side]:
         """`Ann` and `ann` are one person, or her pictures could land on two sides."""
-        return {person.casefold(): side for person, side in people.items()}
+        return {composed(person).casefold(): side for person, side in people.items()}
 
     @model_validator(mode="after")
     def _one_layout(self) -> "Source":
-        if (self.pattern or self.table) and self.kind != "folder":
-            raise ValueError("`pattern` and `table` are for the kind `folder`")
-        if self.pattern and self.table:
-            raise ValueError("give `pattern` or `table`, not both")
+        if (self.label or self.pattern or self.table) and self.kind != "folder":
+            raise ValueError("`label`, `pattern` and `table` are for the kind `folder`")
+        if self.table and (self.pattern or self.label):
+            raise ValueError(f"give `{'pattern' if self.pattern else 'label'}` or `table`, not both")
         if self.aspect and self.kind not in ("keypoints", "hagrid"):
             raise ValueError("`aspect` is for the kinds `keypoints` and `hagrid`; a picture has its own")
         return self
 
     def layout(self, clips: bool) -> Layout:
-        return Layout(clips, self.pattern, self.table, self.aspect)
+        return Layout(clips, self.pattern, self.table, self.aspect, self.label)
 
     @property
     def tracks_hands(self) -> bool:
         return KINDS[self.kind].trackable if self.track_hands is None else self.track_hands
 
     def cap_for(self, label: str) -> int | None:
-        return self.cap.get(label) if isinstance(self.cap, dict) else self.cap
+        return self.cap.get(spelt_as(label, self.cap)) if isinstance(self.cap, dict) else self.cap
 
 
 class Split(Settings):
@@ -137,10 +143,23 @@ class Task(Settings):
         labels = labels if NONE in labels else [*labels, NONE]
         spellings: dict[str, str] = {}
         for label in labels:
-            if plain(label) in spellings:
-                raise ValueError(f"{spellings[plain(label)]!r} and {label!r} are the same label")
-            spellings[plain(label)] = label
-        return labels
+            # Stored params may list a label in both Unicode forms, which nobody could tell apart.
+            first = spellings.get(plain(label))
+            if first is not None and (first == label or composed(first) != composed(label)):
+                raise ValueError(f"{first!r} and {label!r} are the same label")
+            spellings.setdefault(plain(label), label)
+        return list(spellings.values())
+
+    @field_validator("mirror_pairs", "distinct")
+    @classmethod
+    def _pairs_as_listed(cls, pairs: list[tuple[str, str]], info: ValidationInfo) -> list[tuple[str, str]]:
+        labels = info.data.get("labels", ())
+        return [(spelt_as(first, labels), spelt_as(second, labels)) for first, second in pairs]
+
+    @field_validator("commands")
+    @classmethod
+    def _keys_as_listed(cls, commands: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        return {spelt_as(label, info.data.get("labels", ())): name for label, name in commands.items()}
 
     @model_validator(mode="after")
     def _own_labels(self) -> "Task":

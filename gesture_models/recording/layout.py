@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from gesture_models.errors import GestureError
+from gesture_models.labels import composed
 
 PATTERN = "{person}/{label}/*"
 ID_PATTERN = r"[0-9]{8}-[0-9]{6}-[0-9]{6}-[0-9a-f]{4}"
@@ -60,11 +61,13 @@ def recorded_files(folder: Path) -> list[Path]:
 
 
 def recording_at(file: Path, mirrored: bool) -> Recording:
-    return Recording(file.stem, unquote(file.parent.name), unquote(file.parent.parent.name), mirrored)
+    # A label stays in the form that was encoded, which is the task's. Only the file system's is undone.
+    label, person = unquote(composed(file.parent.name)), composed(unquote(file.parent.parent.name))
+    return Recording(file.stem, label, person, mirrored)
 
 
 def checked_text(text: str, what: str) -> str:
-    text = " ".join(text.split())
+    text = " ".join(composed(text).split())
     if not text:
         raise GestureError(f"The {what} is empty")
     # Persian words and some emoji need these two joiners.

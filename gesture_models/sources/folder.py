@@ -1,44 +1,66 @@
 """Self-collected pictures, videos, GIFs and frame folders, labelled by their paths or by a table."""
 
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 from statistics import median_low
 
 from gesture_models.errors import GestureError
+from gesture_models.labels import composed
+from gesture_models.sources.label_tables import ROBOFLOW_TABLE, has_roboflow_tables, read_labels, tables_named
 from gesture_models.sources.listing import Listing, join
 from gesture_models.sources.patterns import compile_pattern, guess_pattern
-from gesture_models.sources.sample import Layout, Sample, SourceKind, origin_of, side_named
-from gesture_models.sources.tables import read_records
+from gesture_models.sources.sample import (
+    Annotation,
+    Layout,
+    PassedOver,
+    ReaderOutput,
+    Sample,
+    SourceKind,
+    origin_of,
+    original_path,
+    side_named,
+)
 from gesture_models.vision.filenames import by_number, is_picture, is_video, last_number
 
-COLUMNS = {
-    "path": ("path", "file", "filename", "file_name", "filepath", "file_path", "image", "video", "clip"),
-    "label": ("label", "gesture", "class"),
-    "person": ("person", "subject", "user", "user_id"),
-    "recording": ("recording", "session"),
-    "split": ("split", "side"),
-}
+Candidates = dict[str, tuple[str, ...]]
+"""Whatever could be one sample, with its frames if it is a folder."""
 
 
-def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
-    found = sample_paths(listing, layout.clips)
-    if layout.table:
-        yield from _from_table(listing, layout.table, found)
-        return
-    pattern = compile_pattern(layout.pattern or guess_pattern(list(found)))
-    for path, frames in found.items():
-        if match := pattern.fullmatch(path):
-            fields = match.groupdict("")
-            if fields.get("split") and not side_named(fields["split"]):
-                raise GestureError(f"{listing.root / path}: {_not_a_side(fields['split'])}")
-            yield _sample(path, frames, fields)
+def read(listing: Listing, layout: Layout) -> Iterator[ReaderOutput]:
+    found = _candidates(listing, layout.clips)
+    layout = _completed(listing, layout, found, ())
+    return _from_tables(listing, layout.table, found) if layout.table else _from_paths(listing, layout, found)
 
 
-def sample_paths(listing: Listing, clips: bool) -> dict[str, tuple[str, ...]]:
-    """Whatever could be one sample, with its frames if it is a folder."""
-    found: dict[str, tuple[str, ...]] = {}
+def guess_layout(listing: Listing, layout: Layout, known_labels: Collection[str]) -> Layout:
+    """With a pattern or a table, where it has none and needs one."""
+    return _completed(listing, layout, _candidates(listing, layout.clips), known_labels)
+
+
+def _completed(listing: Listing, layout: Layout, found: Candidates, known_labels: Collection[str]) -> Layout:
+    if layout.pattern or layout.table or not found:
+        return layout
+    if layout.label:
+        has_sides = all(side_named(path.rpartition("/")[0].partition("/")[0]) for path in found)
+        return replace(layout, pattern="{split}/**") if has_sides else layout
+    if has_roboflow_tables(listing):
+        return replace(layout, table=ROBOFLOW_TABLE)
+    if pattern := guess_pattern(list(found), known_labels):
+        return replace(layout, pattern=pattern)
+    raise GestureError(
+        f"{listing.path}: no folder names the label of files such as {next(iter(found))}. "
+        "If all show one gesture, give --label LABEL (`label` in params.yaml). "
+        "If not, sort them into a folder for each label, or give --pattern or --table."
+    )
+
+
+def _candidates(listing: Listing, clips: bool) -> Candidates:
+    found: Candidates = {}
     for folder, content in listing.folders.items():
-        names = [name for name in content.names if is_video(name) or (is_picture(name) and not clips)]
+        names = [name for name in content.names if (not clips and is_picture(name)) or is_video(name)]
         found |= {join(folder, name): () for name in sorted(names, key=by_number)}
         if clips and folder and not names and (frames := content.pictures()):
             found[folder] = frames
@@ -56,22 +78,49 @@ def _looks_like_clips(listing: Listing) -> bool:
     return votes > 0
 
 
-def _from_table(listing: Listing, table: str, found: dict[str, tuple[str, ...]]) -> Iterator[Sample]:
-    by_lower_case = {path.lower(): path for path in found}
+def _from_paths(listing: Listing, layout: Layout, found: Candidates) -> Iterator[ReaderOutput]:
+    pattern = compile_pattern(layout.pattern or "**", has_label=bool(layout.pattern and not layout.label))
+    unmatched = f"not matched by the pattern {layout.pattern}"
+    for path, frames in found.items():
+        name = composed(path)
+        # A copy's hash may look like the number that a pattern asks for.
+        if not (match := pattern.fullmatch(original_path(name)) or pattern.fullmatch(name)):
+            yield PassedOver(path, unmatched)
+            continue
+        fields = match.groupdict("")
+        if fields.get("split") and not side_named(fields["split"]):
+            raise GestureError(f"{listing.root / path}: {_not_a_side(fields['split'])}")
+        yield _sample(path, frames, fields | {"label": layout.label} if layout.label else fields)
+
+
+def _from_tables(listing: Listing, name: str, found: Candidates) -> Iterator[ReaderOutput]:
+    loosely = cache(lambda: {composed(path).lower(): path for path in found})
     seen: dict[str, dict[str, str]] = {}
-    for row, fields in read_records(listing.root / table, COLUMNS):
-        given = fields.pop("path").replace("\\", "/").removeprefix("./").rstrip("/")
-        if not (given and fields["label"]):
-            raise row.error(f"expected a path and a label, got {', '.join(row.cells)!r}")
-        if fields["split"] and not side_named(fields["split"]):
-            raise row.error(_not_a_side(fields["split"]))
-        path = given if given in found else by_lower_case.get(given.lower(), given)
-        if path not in seen:
-            problem = "" if path in found else f"listed in {table}, but the file is missing"
-            yield _sample(path, found.get(path, ()), fields, problem)
-        elif seen[path] != fields:
-            raise row.error(f"{given} is already listed with other values")
-        seen[path] = fields
+    for table in tables_named(listing, name):
+        yield Annotation(table)
+        # A folder's own table, as Roboflow's `train/_classes.csv`, speaks of that folder.
+        folder = "/".join(table.split("/")[: -posixpath.normpath(name).count("/") - 1])
+        side = next(filter(side_named, reversed(folder.split("/"))), "")
+        for row, fields, labels in read_labels(listing.root / table):
+            given = join(folder, fields.pop("path").replace("\\", "/").removeprefix("./").rstrip("/"))
+            fields["label"], fields["split"] = composed(", ".join(labels)), fields.get("split") or side
+            if fields["split"] and not side_named(fields["split"]):
+                raise row.error(_not_a_side(fields["split"]))
+            path = given if given in found else loosely().get(composed(given).lower(), given)
+            if path in seen:
+                if seen[path] != fields:
+                    raise row.error(f"{given} is already listed with other values")
+            elif len(labels) != 1:
+                if path in found:
+                    yield PassedOver(path, f"{'several classes' if labels else 'no class'} in {name}")
+            elif path in found:
+                yield _sample(path, found[path], fields)
+            else:
+                fault = "is of a type that this source cannot use" if path in listing else "is missing"
+                yield _sample(path, (), fields, f"listed in {table}, but the file {fault}")
+            seen[path] = fields
+    unlisted = f"not listed in {name}"
+    yield from (PassedOver(path, unlisted) for path in found if path not in seen)
 
 
 def _sample(path: str, frames: tuple[str, ...], fields: dict[str, str], problem: str = "") -> Sample:
@@ -82,9 +131,9 @@ def _sample(path: str, frames: tuple[str, ...], fields: dict[str, str], problem:
         frames,
         person=fields.get("person", ""),
         recording=fields.get("recording", ""),
-        origin=origin_of(path),
+        origin=origin_of(path, fields["label"], fields.get("person", "")),
         official_side=side_named(fields.get("split", "")),
-        missing_frames=_gaps(frames),
+        missing_frames=_gaps(frames) if frames else 0,
         problem=problem,
     )
 
@@ -103,7 +152,8 @@ def _not_a_side(name: str) -> str:
 
 KIND = SourceKind(
     read,
-    expects="<label>/<file>, or the layout that `pattern` or `table` describes",
+    expects="<label>/<file>, or what --label, --pattern or --table describes",
+    why_unused="a picture that is in no folder of frames, and the task takes clips",
     clips=None,
     holds_clips=_looks_like_clips,
 )

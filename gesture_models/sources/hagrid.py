@@ -6,13 +6,23 @@ from typing import Annotated
 
 from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
-from gesture_models.labels import NONE
+from gesture_models.labels import NONE, plain
 from gesture_models.settings import explain
 from gesture_models.sources.listing import Listing, join
-from gesture_models.sources.sample import Layout, Sample, SourceKind, origin_of, side_in
+from gesture_models.sources.sample import (
+    Annotation,
+    Layout,
+    PassedOver,
+    ReaderOutput,
+    Sample,
+    SourceKind,
+    origin_of,
+    side_in,
+)
 from gesture_models.sources.tables import read_document
 
 IDLE_HAND = "no_gesture"
+_ONLY_IDLE = f"its record has only {IDLE_HAND}, so HaGRID leaves it out of its gesture"
 # Landmarks are fractions of a photo whose size no record gives. Most of the photos are 3:4 portraits.
 USUAL_ASPECT = 0.75
 
@@ -26,7 +36,8 @@ class Record(BaseModel, coerce_numbers_to_str=True, defer_build=True):
     )
 
 
-def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
+def read(listing: Listing, layout: Layout) -> Iterator[ReaderOutput]:
+    yield from map(Annotation, listing.files((".json",)))
     records = dict(_records(listing, layout.aspect or USUAL_ASPECT))
     with_photo = set()
     for folder, content in listing.folders.items():
@@ -38,9 +49,19 @@ def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
             if record and record.label == label:
                 with_photo.add(uuid)
                 yield replace(record, path=path, form="file", landmarks=(), problem="")
+            elif record and record.label == IDLE_HAND:
+                with_photo.add(uuid)
+                yield PassedOver(path, _ONLY_IDLE)
             else:
                 yield Sample(path, label, person=record.person if record else "", origin=origin_of(path))
-    yield from (record for uuid, record in records.items() if uuid not in with_photo)
+    for uuid, record in records.items():
+        if uuid not in with_photo:
+            yield PassedOver(record.path, _ONLY_IDLE) if _lacks_its_gesture(record) else record
+
+
+def _lacks_its_gesture(record: Sample) -> bool:
+    """Each file of records is named for a class."""
+    return record.label == IDLE_HAND and IDLE_HAND not in plain(record.path.rpartition("/")[2])
 
 
 def _records(listing: Listing, aspect: float) -> Iterator[tuple[str, Sample]]:

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
+from gesture_models.labels import composed
 from gesture_models.sources.listing import Listing, join
-from gesture_models.sources.sample import Sample, side_in
+from gesture_models.sources.sample import Annotation, ReaderOutput, Sample, side_in
 from gesture_models.sources.tables import read_records, whole_number
 
+WHY_UNUSED = "no table of a side gives its clip a label"
 COLUMNS = {
     "clip": ("video_id", "id", "clip", "video", "folder", "name"),
     "label": ("label", "gesture", "class"),
@@ -14,16 +16,19 @@ COLUMNS = {
 }
 
 
-def read_indexed_clips(listing: Listing, full_length: Callable[[tuple[str, ...]], int]) -> Iterator[Sample]:
+def read_indexed_clips(
+    listing: Listing, full_length: Callable[[tuple[str, ...]], int]
+) -> Iterator[ReaderOutput]:
     """`full_length` says how many frames a clip should have, given those that it has."""
     folders_named = defaultdict(list)
     for folder in listing.folders:
-        folders_named[folder.rpartition("/")[2]].append(folder)
+        folders_named[composed(folder.rpartition("/")[2])].append(folder)
     seen: dict[str, tuple[str, str]] = {}
     for table in listing.files((".csv", ".tsv")):
         side = side_in(table.rpartition("/")[2])
         if not side:
             continue
+        yield Annotation(table)
         records = list(read_records(listing.root / table, COLUMNS))
         if side == "test" and not any(record["label"] for _, record in records):
             continue
@@ -31,7 +36,7 @@ def read_indexed_clips(listing: Listing, full_length: Callable[[tuple[str, ...]]
             clip, label = whole_number(record["clip"]), record["label"]
             if not (clip and label):
                 raise row.error(f"expected a clip and its label, got {';'.join(row.cells)!r}")
-            candidates = folders_named.get(clip, [])
+            candidates = folders_named.get(composed(clip), [])
             on_this_side = [folder for folder in candidates if side_in(folder.rpartition("/")[0]) == side]
             folder = next(iter(on_this_side or candidates), join(side, clip))
             if folder in seen:

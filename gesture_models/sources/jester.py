@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from gesture_models.labels import NONE
-from gesture_models.sources.indexed_clips import read_indexed_clips
+from gesture_models.sources.indexed_clips import WHY_UNUSED, read_indexed_clips
 from gesture_models.sources.listing import Listing
-from gesture_models.sources.sample import Layout, Sample, SourceKind
+from gesture_models.sources.sample import Layout, ReaderOutput, SourceKind
 from gesture_models.vision.filenames import last_number
 
 _DIRECTIONS = ("Left", "Right", "Up", "Down")
@@ -20,7 +20,7 @@ _OTHER_LABELS = (
 )
 
 
-def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
+def read(listing: Listing, layout: Layout) -> Iterator[ReaderOutput]:
     # Frames count up from 1, so the last one's number is the clip's length.
     return read_indexed_clips(listing, lambda frames: (last_number(frames[-1]) or 0) if frames else 0)
 
@@ -29,6 +29,7 @@ KIND = SourceKind(
     read,
     expects="<id>/00001.jpg folders, and jester-v1-train.csv or Train.csv",
     clips=True,
+    why_unused=WHY_UNUSED,
     licence="CC-BY-NC-ND-4.0",
     credit="Materzynska, Berger, Bax and Memisevic (TwentyBN), The Jester Dataset, 2019",
     labels={

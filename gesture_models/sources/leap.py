@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from gesture_models.sources.listing import Listing, join
-from gesture_models.sources.sample import Layout, Sample, SourceKind
+from gesture_models.sources.sample import Layout, PassedOver, ReaderOutput, Sample, SourceKind
 
 _POSE_FOLDER = re.compile(r"(?:^|/)(?P<person>\d\d)/\d\d_(?P<label>[^/]+)$")
 
 
-def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
+def read(listing: Listing, layout: Layout) -> Iterator[ReaderOutput]:
     seen = set()
     # Kaggle's archive nests a second full copy. The outer one is read, and the inner fills its gaps.
     for folder in sorted(listing.folders, key=lambda folder: folder.count("/")):
@@ -18,6 +18,8 @@ def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
                 if (frame := (match["person"], match["label"], name)) not in seen:
                     seen.add(frame)
                     yield Sample(join(folder, name), match["label"], person=f"leap_{match['person']}")
+                else:
+                    yield PassedOver(join(folder, name), "the archive's second copy")
 
 
 KIND = SourceKind(

@@ -5,6 +5,7 @@ It is kept by folder, so that five million frames take a few hundred megabytes.
 
 import json
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,10 +13,16 @@ from pathlib import Path
 
 from gesture_models.errors import GestureError
 from gesture_models.files import DIGEST_BYTES
-from gesture_models.vision.filenames import by_number, is_picture
+from gesture_models.vision.filenames import by_number, is_picture, is_video
 
 SYNTHETIC_MARKER = "SYNTHETIC"
-_JUNK_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "lost+found")
+# The bins, snapshots and thumbnails of Synology, QNAP, NetApp, Windows, macOS and Linux.
+_HOUSEKEEPING = re.compile(
+    r"[#@$~](recycle(\.bin)?|(recently-)?snapshots?|eadir|tmp|sharebin|syno\w+|__thumb|__qini|transcode)"
+    r"|(?-i:RECYCLE[RD]|FOUND\.\d+)|system volume information|network trash folder|temporary items"
+    r"|lost\+found|__macosx|__pycache__",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,27 +87,29 @@ def is_synthetic(path: Path) -> bool:
 
 
 def walk(path: Path) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
-    """Each folder that holds files, in a fixed order. Links are followed once; hidden files are not."""
+    """Each folder that holds files, in a fixed order. Links are followed once; hidden files are not.
+
+    A housekeeping folder is not entered, and comes with no files.
+    """
     if path.is_file():
-        # A table's label names sit beside it, under a name that starts with its own.
-        yield (
-            "",
-            [
-                entry
-                for entry in _entries(path.parent)
-                if entry.name == path.name
-                or (entry.name.startswith(path.stem) and "label" in entry.name.lower())
-            ],
-        )
+        entries = _entries(path.parent)
+        beside = (entry.name for entry in entries if entry.name.startswith(path.stem))
+        names = {
+            name for name in beside if "label" in name.lower() and not (is_picture(name) or is_video(name))
+        }
+        yield "", [entry for entry in entries if entry.name == path.name or entry.name in names]
         return
     pending: list[tuple[str, tuple[str, ...]]] = [("", (os.path.realpath(path),))]
     while pending:
         folder, ancestors = pending.pop()
+        if _HOUSEKEEPING.fullmatch(folder.rpartition("/")[2]):
+            yield folder, []
+            continue
         entries = _entries(path / folder)
         folders = (entry for entry in entries if entry.is_dir())
         for entry in sorted(folders, key=lambda one: by_number(one.name), reverse=True):
             real = os.path.realpath(entry) if entry.is_symlink() else f"{ancestors[-1]}/{entry.name}"
-            if real not in ancestors and entry.name not in _JUNK_FOLDERS:
+            if real not in ancestors:
                 pending.append((join(folder, entry.name), (*ancestors, real)))
         if files := [entry for entry in entries if entry.is_file() or not Path(entry).exists()]:
             yield folder, files

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from gesture_models.labels import plain
 from gesture_models.sources.listing import Listing
 
 Side = Literal["train", "val", "test"]
@@ -15,6 +16,8 @@ _SIDE_NAMES: dict[str, Side] = {
     **dict.fromkeys(("test", "testing"), "test"),
 }
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# Roboflow names each copy of `a.jpg` as `a_jpg.rf.<hash>.jpg`, and adds to that when it exports one again.
+_ROBOFLOW_COPY = re.compile(r"(?:_([a-z]{3,4}))?(?:\.rf\.[0-9a-z]+|[-_]rf[-_][0-9a-f]{32})[-_.][^/]*$", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,24 @@ class Sample:
     """Why the sample cannot be used, where the layout alone shows it."""
 
 
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    """A file that a reader read, although it is no sample."""
+
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class PassedOver:
+    """A file, a folder of frames or a record that a reader leaves out for a cause of its own."""
+
+    path: str
+    cause: str
+
+
+ReaderOutput = Sample | Annotation | PassedOver
+
+
 @dataclass(frozen=True)
 class Layout:
     """What a user says of a self-collected source. Public datasets need none of it."""
@@ -51,11 +72,13 @@ class Layout:
     table: str | None = None
     aspect: float | None = None
     """The pictures' width over height, for landmarks given as fractions of them."""
+    label: str | None = None
+    """Of every sample, where neither paths nor a table give one."""
 
 
 @dataclass(frozen=True)
 class SourceKind:
-    read: Callable[[Listing, Layout], Iterator[Sample]]
+    read: Callable[[Listing, Layout], Iterator[ReaderOutput]]
     expects: str
     """The layout in a line, for the error when nothing is found."""
     clips: bool | None = False
@@ -69,6 +92,8 @@ class SourceKind:
     fps: float = 12
     trackable: bool = True
     advice: str = ""
+    why_unused: str = "outside this kind's layout"
+    """For a picture or video of which the reader says nothing."""
 
 
 def side_named(name: str) -> Side | Literal[""]:
@@ -84,7 +109,25 @@ def side_in(path: str) -> Side | Literal[""]:
     return ""
 
 
-def origin_of(path: str) -> str:
-    """A UUID as file name identifies one photo wherever it turns up, as HaGRID's crops do."""
-    stem = path.rpartition("/")[2].rsplit(".", 1)[0].lower()
-    return stem if _UUID.fullmatch(stem) else ""
+def original_path(path: str) -> str:
+    """The path without what Roboflow adds to it, and so the same for each augmented copy of a photo."""
+    if "rf" in path and (match := _ROBOFLOW_COPY.search(path)):
+        return f"{path[: match.start()]}.{match[1] or 'jpg'}"
+    return path
+
+
+def is_id(origin: str) -> bool:
+    """Whether an origin is a photo's id, whose digits number nothing, and not its label and name."""
+    return bool(origin) and "/" not in origin
+
+
+def origin_of(path: str, label: str = "", person: str = "") -> str:
+    """A UUID as file name identifies one photo wherever it turns up, as HaGRID's crops do.
+
+    So does the name that Roboflow's copies share, but only with their label: each may have had a `1.jpg`.
+    """
+    original = original_path(path)
+    name = original.rpartition("/")[2]
+    if _UUID.fullmatch(stem := name.rsplit(".", 1)[0].lower()):
+        return stem
+    return "" if original == path else "/".join(map(plain, (person, label, name)))

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from gesture_models.sources.indexed_clips import read_indexed_clips
+from gesture_models.sources.indexed_clips import WHY_UNUSED, read_indexed_clips
 from gesture_models.sources.listing import Listing
-from gesture_models.sources.sample import Layout, Sample, SourceKind
+from gesture_models.sources.sample import Layout, ReaderOutput, SourceKind
 
 # Frame numbers step by 1, 2 or 3, so only the count shows a missing frame.
 FRAMES = 30
 
 
-def read(listing: Listing, layout: Layout) -> Iterator[Sample]:
+def read(listing: Listing, layout: Layout) -> Iterator[ReaderOutput]:
     return read_indexed_clips(listing, lambda frames: FRAMES)
 
 
@@ -18,6 +18,7 @@ KIND = SourceKind(
     read,
     expects="train/<clip>/*.png with train.csv, and val/ with val.csv",
     clips=True,
+    why_unused=WHY_UNUSED,
     credit="upGrad and IIIT Bangalore",
     labels={
         **dict.fromkeys(("Left_Swipe_new", "Left Swipe_new_Left Swipe_new"), "swipe_left"),

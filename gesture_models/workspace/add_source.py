@@ -1,5 +1,6 @@
 """`gestures sources add`: looking at a dataset, and writing its entry into params.yaml."""
 
+import re
 import shlex
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -13,16 +14,16 @@ from ruamel.yaml.scalarstring import SingleQuotedScalarString
 from gesture_models.console import printable
 from gesture_models.dataset.ingest.estimate import Estimate, estimate, hand_share
 from gesture_models.dataset.ingest.label_map import map_labels
-from gesture_models.dataset.ingest.rows import capped, stray_count
+from gesture_models.dataset.ingest.rows import capped
 from gesture_models.dataset.settings import Source
 from gesture_models.errors import GestureError
-from gesture_models.labels import NONE, plain
+from gesture_models.labels import NONE, composed, plain
 from gesture_models.settings import explain
-from gesture_models.sources.folder import sample_paths
-from gesture_models.sources.kinds import KINDS, read_samples
+from gesture_models.sources.folder import guess_layout
+from gesture_models.sources.kinds import KINDS, read_source
 from gesture_models.sources.listing import Listing
-from gesture_models.sources.patterns import compile_pattern, guess_pattern
-from gesture_models.sources.sample import Sample
+from gesture_models.sources.passed_over import Unused
+from gesture_models.sources.sample import Layout, Sample
 from gesture_models.workspace.new_labels import FEWEST_HANDS, doubts
 from gesture_models.workspace.params_draft import ParamsDraft
 from gesture_models.workspace.project import Project
@@ -32,6 +33,7 @@ from gesture_models.workspace.scaffold import default_params
 JESTER_NONE_CAP = 600
 # The default recipes count epochs, and a few dozen samples would make each a single step.
 SHORTEST_EPOCH = 1500
+_LABELLING = ("label", "pattern", "table")
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Survey:
     samples: list[Sample]
     labels: dict[str, str | None]
     new_labels: list[str]
-    strays: int
+    unused: dict[str, Unused]
     estimate: Estimate
     entry: dict[str, Any]
     remarks: list[str]
@@ -77,21 +79,14 @@ def survey_source(project: Project, request: Request) -> Survey:
         "task": request.task,
         **request.settings,
     }
-    if request.kind == "folder" and not entry.get("table"):
-        known = [*task_labels, *request.labels]
-        entry.setdefault("pattern", guess_pattern(list(sample_paths(listing, clips)), known))
-        try:
-            compile_pattern(entry["pattern"])
-        except ValueError as error:
-            raise GestureError(f"--pattern: {error}") from error
     if ":" in str(entry.get("aspect")):
         # YAML 1.1 reads a bare 16:9 as a number in base 60.
         entry["aspect"] = SingleQuotedScalarString(entry["aspect"])
-    try:
-        layout = Source.model_validate(entry).layout(clips)
-    except ValidationError as error:
-        raise explain(error, project.workspace.params, ("sources", request.name)) from error
-    samples = read_samples(request.kind, listing, layout)
+    layout = _stated_layout(project, request.name, entry, clips)
+    if request.kind == "folder":
+        layout = guess_layout(listing, layout, [*task_labels, *request.labels])
+        entry |= {key: value for key in ("pattern", "table") if (value := getattr(layout, key))}
+    samples, unused = read_source(request.kind, listing, layout)
     found = dict.fromkeys(sample.label for sample in samples)
     if unknown := set(map(plain, given)) - set(map(plain, found)):
         raise GestureError(f"{request.path} has no label {min(unknown)!r}; it has {', '.join(found)}")
@@ -115,8 +110,9 @@ def survey_source(project: Project, request: Request) -> Survey:
     remarks = [kind.advice] if kind.advice else []
     counts = Counter(str(labels[sample.label]) for sample in wanted if not sample.problem)
     fewest = planned.params.tasks[request.task].split.min_train_per_label + 2
+    asked_for = {plain(target) for target in given.values() if target}
     # A public dataset's own labels are no slips.
-    doubted = [label for label in new_labels if not kind.credit or label in given.values()]
+    doubted = [label for label in new_labels if not kind.credit or plain(label) in asked_for]
     doubted = [label for label in doubted if plain(label) not in map(plain, request.meant)]
     hands_found: dict[str, float] = {}
     # In a new task where no label shows a hand, the data is of another kind, and no label is at fault.
@@ -144,9 +140,14 @@ def survey_source(project: Project, request: Request) -> Survey:
                 "With no sample of “none”, false fires cannot be measured, and no model passes the gate. "
                 f"Add some, or set `{request.task}: {{max_false_fires: 1}}` in registry/gates.yaml."
             )
-    return Survey(
-        samples, labels, new_labels, stray_count(listing, samples), cost, entry, remarks, draft()[0]
-    )
+    return Survey(samples, labels, new_labels, unused, cost, entry, remarks, draft()[0])
+
+
+def _stated_layout(project: Project, name: str, entry: dict[str, Any], clips: bool) -> Layout:
+    try:
+        return Source.model_validate(entry).layout(clips)
+    except ValidationError as error:
+        raise explain(error, project.workspace.params, ("sources", name)) from error
 
 
 def _over_stated(project: Project, request: Request) -> Request:
@@ -158,7 +159,13 @@ def _over_stated(project: Project, request: Request) -> Request:
             f"{project.workspace.params}: sources.{request.name} already exists, with the path {source.path}"
         )
     stated = ParamsDraft(project.workspace).document["sources"][request.name]
-    keys = ("path", "pattern", "table", "aspect", "track_hands", "cap")
+    keys = ["path", "aspect", "track_hands", "cap"]
+    # One way to find the labels replaces another. A pattern that holds none goes with a label.
+    keys += _LABELLING if request.settings.keys().isdisjoint(_LABELLING) else ()
+    if source.label and "label" in request.settings:
+        keys.append("pattern")
+    elif source.label and not re.search(r"\{label}|<label>", request.settings.get("pattern", "{label}")):
+        keys.append("label")
     kept = {key: stated[key] for key in keys if stated.get(key) is not None}
     given = set(map(plain, request.labels))
     labels = {label: target for label, target in source.labels.items() if plain(label) not in given}
@@ -178,6 +185,8 @@ def _refuse_slips(
     for label, (why, meant) in doubted.items():
         found = next(found for found, target in labels.items() if target == label)
         mend = ["--map", f"{found}={meant}"] if meant else ["--skip", found]
+        if "label" in request.settings:
+            mend = ["--label", meant or "ANOTHER"]
         lines.append(
             f"  “{label}” {why}. Give {shlex.join(mend)}, or if it is one, {shlex.join(['--new', label])}"
         )
@@ -198,7 +207,7 @@ def _labels(
     labels = {}
     for label in found:
         target = mapped.get(label, kind.labels.get(label, label))
-        labels[label] = target and spelling.setdefault(plain(target), target)
+        labels[label] = target and spelling.setdefault(plain(target), composed(target))
     return labels, [label for label in spelling.values() if label not in task_labels]
 
 
@@ -216,7 +225,8 @@ def _edited(
     draft.add_labels(request.task, new_labels)
     if request.name in project.params.sources:
         stated = draft.document["sources"][request.name]
-        stated.pop("labels", None)
+        for key in {"labels", *_LABELLING} - request.settings.keys():
+            stated.pop(key, None)
         stated.update(request.settings)
     else:
         draft.add("sources", request.name, request.settings)

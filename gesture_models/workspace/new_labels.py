@@ -10,6 +10,7 @@ _SHORTEST_MISSPELT = 4
 _HOUSEKEEPING = re.compile(
     r"misc(ellaneous)?|others?|old|new|extras?|unsorted|unlabell?ed|unknown|unused|to_?do|to_?sort|bad|blurry"
     r"|reject(s|ed)|trash|deleted|te?mp|cache|thumbnails|screenshots?|archive|backups?|bak|originals?|edited"
+    r"|images|photos|pictures|videos|dcim"
     r"|(new|untitled)_folder.*|.+_(copy|old|backup|bak)(_?\(?\d+\)?)?|copy_of_.+"
 )
 

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, PositiveInt, ValidationError, field_
 
 from gesture_models.dataset.settings import Source, Task
 from gesture_models.hands.settings import TrackerSpec
+from gesture_models.labels import spelt_as
 from gesture_models.settings import Settings, explain, read_yaml
 from gesture_models.sources.kinds import KINDS
 from gesture_models.training.recipe import Recipe
@@ -105,7 +106,7 @@ class Params(Settings):
         named = {f"labels.{label}": target for label, target in source.labels.items()}
         named |= {f"cap.{label}": label for label in source.cap} if isinstance(source.cap, dict) else {}
         for key, label in named.items():
-            if label is not None and label not in task.labels:
+            if label is not None and spelt_as(label, task.labels) not in task.labels:
                 raise ValueError(f"sources.{name}.{key}: {label!r} is not in tasks.{source.task}.labels")
 
     def sources_of(self, task: str) -> dict[str, Source]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from gesture_models.labels import plain
+from gesture_models.labels import composed, plain, spelt_as
 from gesture_models.sources.sample import SourceKind
 
 
@@ -16,5 +16,6 @@ def map_labels(
     in_task = {plain(label): label for label in task_labels}
     usual = {plain(label): target for label, target in kind.labels.items() if target in task_labels}
     known: dict[str, str | None] = {**usual, **in_task}
+    chosen = {composed(label): target and spelt_as(target, task_labels) for label, target in chosen.items()}
     known |= {plain(label): target for label, target in chosen.items()}
     return {label: chosen.get(label, known[plain(label)]) for label in found if plain(label) in known}

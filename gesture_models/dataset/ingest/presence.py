@@ -10,7 +10,7 @@ from gesture_models.sources.listing import walk
 
 
 def has_files(path: Path) -> bool:
-    return path.exists() and next(walk(path), None) is not None
+    return path.exists() and any(files for _, files in walk(path))
 
 
 def note_drive(given: str, path: Path, stat_cache: Path) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 from gesture_models.dataset.settings import Source
 from gesture_models.dataset.splits.ledger import PERSON_GROUP, places
 from gesture_models.files import value_digest
+from gesture_models.sources.sample import is_id, original_path
 from gesture_models.vision.filenames import by_number, last_number
 
 FEWEST_GROUPS = 3
@@ -65,32 +66,33 @@ def _without_people(
     fewest = 1 if source.group_by == "recording" else FEWEST_GROUPS
     has_recordings = set(recordings.index[recordings >= fewest])
     found: dict[int, tuple[str, str]] = {}
-    runs = defaultdict(list)
+    runs: dict[tuple[str, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for row in new[
         ["path", "label", "person", "recording", "origin", "official_side", "frames"]
     ].itertuples():
-        basis = source.group_by
+        basis, photo = source.group_by, original_path(row.path)
         if basis == "auto":
             if (row.recording and row.label in has_recordings) or row.frames > 1:
                 basis = "recording"
             else:
                 # Numbered stills are often frames of one video, and neighbours must not be parted.
-                basis = "block" if not row.origin and _number(row.path) is not None else "file"
+                basis = "block" if not is_id(row.origin) and _number(photo) is not None else "file"
         if basis == "recording" and row.recording and row.label in has_recordings:
             found[row.Index] = f"{name}/{row.official_side}/{row.person}/{row.recording}", basis
         elif basis != "block":
-            found[row.Index] = f"{name}/{row.path}", basis
+            found[row.Index] = f"{name}/{photo}", basis
         elif source.block_size:
-            block = (_number(row.path) or 0) // source.block_size
+            block = (_number(photo) or 0) // source.block_size
             found[row.Index] = f"{name}/{row.official_side}/numbers {block}", basis
         else:
-            runs[row.official_side, row.label].append((by_number(row.path), row.Index))
+            runs[row.official_side, row.label][photo].append(row.Index)
     # The nth block of every label is one group: those are often the same sitting, or the same person.
     batch = value_digest(sorted(new["path"]))[:8]
     for (side, _), run in runs.items():
         blocks = max(min(BLOCKS, len(run) // SMALLEST_BLOCK), 1)
-        for position, (_, index) in enumerate(sorted(run)):
-            found[index] = f"{name}/{side}/{batch} block {position * blocks // len(run)}", "block"
+        for position, photo in enumerate(sorted(run, key=by_number)):
+            group = f"{name}/{side}/{batch} block {position * blocks // len(run)}"
+            found |= dict.fromkeys(run[photo], (group, "block"))
     return found
 
 
@@ -99,8 +101,8 @@ def _by_likeness(name: str, new: pd.DataFrame) -> dict[int, tuple[str, str]]:
     import networkx
 
     graph = networkx.Graph()
-    for index, digest, near in zip(new.index, new["digest"], new["near"], strict=True):
-        graph.add_edges_from((index, mark) for mark in (digest, *near.split()))
+    for index, digest, origin, near in new[["digest", "origin", "near"]].itertuples():
+        graph.add_edges_from((index, mark) for mark in (digest, origin, *near.split()) if mark)
     found: dict[int, tuple[str, str]] = {}
     for family in networkx.connected_components(graph):
         paths = new["path"][[node for node in family if not isinstance(node, str)]]

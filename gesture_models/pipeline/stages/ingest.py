@@ -1,6 +1,6 @@
 """Reads one source into a manifest, decoding and tracking whatever the cache lacks."""
 
-from gesture_models.console import say
+from gesture_models.console import printable, say
 from gesture_models.dataset.ingest.rows import Ingested, ingest
 from gesture_models.dataset.manifest import write_manifest
 from gesture_models.files import write_json
@@ -18,8 +18,9 @@ def run(project: Project, name: str) -> None:
     licence = source.licence or ("Apache-2.0" if synthetic else kind.licence)
     note = {"licence": licence, "credit": kind.credit, "left_out": ingested.left_out}
     write_json(workspace.source_note(source.task, name), note)
-    counts = [f"{len(ingested.rows):,} {'synthetic ' * synthetic}samples", f"{ingested.decoded:,} decoded"]
-    say(f"{name}: " + ", ".join(counts + [f"{count:,} {why}" for why, count in ingested.left_out.items()]))
+    say(f"{name}: {len(ingested.rows):,} {'synthetic ' * synthetic}samples, {ingested.decoded:,} decoded")
+    for why, count in ingested.left_out.items():
+        say(f"  {count:,} {printable(why)}")
 
 
 def read(project: Project, name: str, shard: tuple[int, int] = (0, 1)) -> Ingested:

@@ -12,6 +12,8 @@ import pandas as pd
 
 from gesture_models.dataset.settings import Source
 from gesture_models.files import write_csv, write_json
+from gesture_models.labels import composed
+from gesture_models.sources.label_tables import ROBOFLOW_TABLE
 from gesture_models.sources.sample import Sample, side_in
 from gesture_models.sources.tables import read_document
 
@@ -33,8 +35,16 @@ def write_annotations(source: Source, rows: pd.DataFrame, records: Mapping[str, 
         _hagrid(rows, records, folder)
     elif source.kind in ("jester", "smart-tv"):
         _indexed_clips(rows, folder)
-    elif source.table:
-        write_csv(folder / source.table, [["path", *_FIELDS], *rows[["path", *_FIELDS.values()]].to_numpy()])
+    elif source.table or _had_roboflow_tables(source, rows):
+        lines = rows[["path", *_FIELDS.values()]].to_numpy()
+        write_csv(folder / (source.table or ROBOFLOW_TABLE), [["path", *_FIELDS], *lines])
+
+
+def _had_roboflow_tables(source: Source, rows: pd.DataFrame) -> bool:
+    """They are read unasked where an entry does not say how its labels are found."""
+    labelled = zip(rows["source_label"], rows["path"], strict=True)
+    in_paths = all(composed(label) in composed(path).split("/") for label, path in labelled)
+    return not (source.pattern or source.label or in_paths)
 
 
 def _keypoints(rows: pd.DataFrame, records: Mapping[str, Found], folder: Path) -> None:

@@ -132,7 +132,7 @@ def _restore_sources(
             continue
         with tempfile.TemporaryDirectory(dir=workspace.root / "data") as scratch:
             where = places(name, source.path, home, stored.provenance, Path(scratch) / "dvc")
-            lacking = gather(name, source, own, where, folder, Path(scratch))
+            lacking = gather(name, source, clips, own, where, folder, Path(scratch))
             if not lacking:
                 draft.document["sources"][name]["path"] = f"data/raw/{name}"
                 placed.append(as_read(name, source, clips, own, folder, Path(scratch)))

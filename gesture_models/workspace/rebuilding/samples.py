@@ -15,15 +15,22 @@ from gesture_models.dataset.loading.items import Item, items_of
 from gesture_models.dataset.settings import Source
 from gesture_models.errors import GestureError, MediaError
 from gesture_models.files import file_digest, joined_digest, write_atomically
+from gesture_models.labels import composed
 from gesture_models.sources.kinds import KINDS, read_samples
 from gesture_models.sources.listing import SYNTHETIC_MARKER, Listing, root_of
-from gesture_models.sources.sample import Layout
+from gesture_models.sources.sample import Sample
 from gesture_models.sources.tables import TABLE_SUFFIXES
 from gesture_models.workspace.rebuilding.annotations import Found, write_annotations
 
 
 def gather(
-    name: str, source: Source, rows: pd.DataFrame, places: Iterable[Path], folder: Path, scratch: Path
+    name: str,
+    source: Source,
+    clips: bool,
+    rows: pd.DataFrame,
+    places: Iterable[Path],
+    folder: Path,
+    scratch: Path,
 ) -> list[str]:
     """Fills `folder`, and returns the paths of the samples that no place has as they were."""
     is_record = rows["form"] == "landmarks"
@@ -35,7 +42,7 @@ def gather(
             # An immutable source may be too large to copy. What DVC put in `scratch` will not stay there.
             files = _copy_files(name, files, place, source.immutable and scratch not in place.parents)
         if len(records) < len(wanted):
-            records |= {key: found for key, found in _records(name, source, place) if key in wanted}
+            records |= {key: found for key, found in _records(name, source, clips, place) if key in wanted}
         if not files and len(records) == len(wanted):
             write_annotations(source, rows, records, folder)
             _mark_renders(rows, folder)
@@ -50,7 +57,7 @@ def as_read(
     write_listing(folder, scratch / "listing.jsonl", scratch / "stats.db")
     listing = Listing.load(folder, scratch / "listing.jsonl")
     samples = read_samples(source.kind, listing, source.layout(clips))
-    key = ["digest", "source_label"]
+    key, rows = ["digest", "source_label"], rows.assign(source_label=rows["source_label"].map(composed))
     then, now = (
         one.sort_values(key, kind="stable") for one in (rows, describe(name, source, listing, samples))
     )
@@ -98,13 +105,14 @@ def _copy(file: Path, target: Path, link: bool) -> None:
         shutil.copyfile(file, target)
 
 
-def _records(name: str, source: Source, place: Path) -> Iterator[tuple[str, Found]]:
+def _records(name: str, source: Source, clips: bool, place: Path) -> Iterator[tuple[str, Found]]:
     """Every landmark sample by its digest. Table by table, so that a bad one added since is no obstacle."""
     everything = Listing.glance(place)
     for table in everything.files((*TABLE_SUFFIXES, ".json")):
         listing = Listing.glance(file := everything.root / table)
         try:
-            samples = [one for one in KINDS[source.kind].read(listing, Layout()) if one.landmarks]
+            read = KINDS[source.kind].read(listing, source.layout(clips))
+            samples = [one for one in read if isinstance(one, Sample) and one.landmarks]
         except GestureError as error:
             say(f"{name}: passing over {error}")
             continue

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -7,6 +8,8 @@ from gesture_models.dataset.settings import Source, Split
 from gesture_models.dataset.splits.folds import folds, scarce_folds
 from gesture_models.dataset.splits.grouping import split_note
 from gesture_models.dataset.splits.sides import split
+from gesture_models.labels import composed
+from gesture_models.sources.sample import origin_of
 
 PLAIN = {
     "form": "file",
@@ -201,3 +204,22 @@ def test_a_quarantined_copy_is_not_placed_afresh_by_the_next_run():
     ]
     rows, ledger = run(given)
     assert rows["crossing"].any() and run(given, ledger)[0]["side"].equals(rows["side"])
+
+
+@pytest.mark.parametrize("group_by", ["auto", "file", "block", "likeness"])
+@pytest.mark.parametrize("official_side", ["", "train"])
+def test_augmented_copies_of_a_photo_are_one_group(group_by, official_side):
+    paths = [
+        f"frame{photo}_jpg.rf.{photo * 7 + copy * 31:032x}.jpg" for photo in range(30) for copy in range(3)
+    ]
+    copies = [{"path": path, "origin": origin_of(path), "official_side": official_side} for path in paths]
+    rows, _ = run(copies, a={"group_by": group_by})
+    assert set(rows["side"]) == {"train", "val", "test"}
+    assert set(rows.groupby("origin")["group"].nunique()) == {1}
+
+
+def test_a_person_keeps_their_side_when_their_name_changes_its_unicode_form():
+    people = [f"jose\u0301 {number}" for number in range(8)]
+    before, ledger = run([{"person": person} for person in people * 3])
+    after, _ = run([{"person": composed(person)} for person in people * 4], ledger)
+    assert after["side"].tolist() == before["side"].tolist()[:8] * 4
