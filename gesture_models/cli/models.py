@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,12 +21,12 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def _version(model: str) -> "Iterator[tuple[TaskStore, str]]":
+def _version(model: str, reading: bool = False) -> "Iterator[tuple[TaskStore, str]]":
     from gesture_models.registry.store import task_store
     from gesture_models.runtime.store.lookup import Reference, not_found
 
     reference = Reference.parse(model)
-    with task_store(Workspace.nearest(), reference.task) as store:
+    with task_store(Workspace.nearest(), reference.task, reference.name, reading) as store:
         version = store.aliases().get(reference.wanted, reference.wanted)
         if version not in {str(one.version) for one in store.versions()}:
             raise not_found(reference, store.address)
@@ -61,7 +60,7 @@ def _moves(workspace: Workspace | None, task: str) -> list[dict[str, Any]]:
     from gesture_models.registry.aliases import history
     from gesture_models.registry.store import task_store
 
-    with task_store(workspace, task) as store:
+    with task_store(workspace, task, reading=True) as store:
         return list(map(asdict, history(store)))
 
 
@@ -71,11 +70,11 @@ def _print_moves(title: str, rows: list[dict[str, Any]]) -> None:
 
 
 def _print_versions(title: str, rows: list[dict[str, Any]]) -> None:
-    said = itemgetter("tested_on", "verdict")
-    cells = (
-        (one["version"], ", ".join(one["aliases"]), one["model"], f"{one['test_macro_f1']:.1%}", *said(one))
-        for one in rows
-    )
+    cells = []
+    for one in rows:
+        aliases, f1 = ", ".join(one["aliases"]), one["test_macro_f1"]
+        shown_f1 = "" if f1 is None else f"{f1:.1%}"
+        cells.append((one["version"], aliases, one["model"], shown_f1, one["tested_on"], one["verdict"]))
     print_table(title, ("Version", "Alias", "Model", "Test F1", "Tested on", "Last verdict"), cells)
 
 
@@ -120,7 +119,7 @@ def provenance(model: str, save: Path | None) -> None:
     """Print the commit, params and data that made MODEL, and its verdicts, as JSON."""
     from gesture_models.registry.listing import provenance_of
 
-    with _version(model) as (store, version):
+    with _version(model, reading=True) as (store, version):
         click.echo(json.dumps(provenance_of(store, version), indent=2))
         if save:
             with store.artifact(version, "provenance") as files:
@@ -136,7 +135,7 @@ def rebuild(model: str, folder: Path) -> None:
 
     _unused(folder)
     with tempfile.TemporaryDirectory() as scratch:
-        with _version(model) as (store, version):
+        with _version(model, reading=True) as (store, version):
             stored = rebuilding.Stored.of(store, version, Path(scratch))
         doubts = rebuilding.rebuild(stored, store.workspace, folder)
     say(f"Made a workspace in {folder}. `dvc repro` there trains {store.task}/{version} again.")
@@ -159,7 +158,7 @@ def export(model: str, folder: Path, litert: bool) -> None:
         from gesture_models.export.litert import to_litert
         from gesture_models.registry.warm_start import stored_network
 
-        with _version(model) as (store, version):
+        with _version(model, reading=True) as (store, version):
             bundle, network = store.bundle(version), stored_network(store, version)
         if network is None:
             raise GestureError(f"{bundle.spec.architecture} is not a Keras network, so it has no LiteRT form")
@@ -176,7 +175,7 @@ def export(model: str, folder: Path, litert: bool) -> None:
     "--older-than", "days", type=click.FloatRange(0), default=30, show_default=True, help="In days."
 )
 def prune(days: float) -> None:
-    """Delete old runs and their versions. Aliased versions and the latest results stay."""
+    """Delete old runs and their versions. Aliased or copied versions and the latest results stay."""
     from gesture_models.pipeline.housekeeping import prune_registry
     from gesture_models.workspace.project import Project
 

@@ -17,15 +17,18 @@ if TYPE_CHECKING:
 def version_rows(workspace: Workspace | None, task: str) -> list[dict[str, Any]]:
     """Oldest first. The embedded store is read without MLflow, whose start would be most of the wait."""
     if embedded := Address.of(workspace).embedded:
-        embedded.relocate()
+        if not embedded.is_read_only:
+            embedded.relocate(embedded.artifacts)
         aliases, versions = embedded.aliases(MODEL_PREFIX + task), embedded.versions(MODEL_PREFIX + task)
-    else:
-        from gesture_models.registry.store import task_store
+        # Only its run can describe a version that was registered through MLflow itself.
+        if all("behaviour" in tags for _, _, tags in versions):
+            return [_row(*version, aliases) for version in versions]
 
-        with task_store(workspace, task) as store:
-            aliases = store.aliases()
-            versions = [(int(one.version), one.creation_timestamp, one.tags) for one in store.versions()]
-    return [_row(*version, aliases) for version in versions]
+    from gesture_models.registry.store import task_store
+
+    with task_store(workspace, task, reading=True) as store:
+        aliases = store.aliases()
+        return [_row(int(one.version), one.creation_timestamp, one.tags, aliases) for one in store.versions()]
 
 
 def _row(version: int, made_ms: int, tags: Mapping[str, str], aliases: Mapping[str, str]) -> dict[str, Any]:
@@ -33,7 +36,7 @@ def _row(version: int, made_ms: int, tags: Mapping[str, str], aliases: Mapping[s
         "version": version,
         "aliases": sorted(alias for alias, number in aliases.items() if number == str(version)),
         "created": datetime.fromtimestamp(made_ms // 1000, UTC).isoformat(),
-        "test_macro_f1": float(tags.get("test_macro_f1", 0)),
+        "test_macro_f1": float(tags["test_macro_f1"]) if "test_macro_f1" in tags else None,
         "licences": json.loads(tags.get("licences", "{}")),
         **{key: tags.get(key, "") for key in ("model", "tested_on", "verdict")},
     }
@@ -41,14 +44,14 @@ def _row(version: int, made_ms: int, tags: Mapping[str, str], aliases: Mapping[s
 
 def provenance_of(store: "TaskStore", number: str) -> dict[str, Any]:
     version = store.version(number)
-    run = store.client.get_run(str(version.run_id))
+    run = store.client.get_run(store.run_id(number))
     with store.artifact(number, "evaluation/metrics.json") as file:
         sources = read_json(file)["sources"]
     with store.artifact(number, "verdicts") as folder:
         verdicts = [read_json(file) for file in sorted(folder.glob("*.json"))]
     return {
         "model": f"{store.task}/{number}",
-        "run_id": version.run_id,
+        "run_id": run.info.run_id,
         **{key: version.tags.get(key) for key in ("git_commit", "git_dirty", "data_fingerprint")},
         "sources": sources,
         "params": dict(sorted(run.data.params.items())),

@@ -3,7 +3,6 @@
 Every step looks for its own earlier result first, so the whole is safe to repeat.
 """
 
-import json
 import tempfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -29,7 +28,8 @@ from gesture_models.registry.packaging import save_model
 from gesture_models.registry.store import TaskStore
 from gesture_models.registry.upkeep import integrity
 from gesture_models.registry.upkeep.repair import fault_of, sound_copy
-from gesture_models.runtime.bundle import Bundle, BundleError
+from gesture_models.registry.version_tags import bundle_tags, evaluation_tags
+from gesture_models.runtime.bundle import SPEC_FILE, Bundle, BundleError
 from gesture_models.runtime.model import Model
 from gesture_models.training.outputs import SEEN_FILE
 
@@ -83,19 +83,11 @@ class Registration:
         )
 
     def _version_of(self, candidate: Candidate, run_id: str) -> str:
-        spec, metrics = candidate.bundle.spec, candidate.metrics
-        commands = integrity.commands_for(spec.labels, self.commands)
-        identity = integrity.identity(candidate.bundle.behaviour, commands)
-        if existing := self.store.version_with(identity):
+        commands = integrity.commands_for(candidate.bundle.spec.labels, self.commands)
+        tags = bundle_tags(read_json(candidate.bundle.folder / SPEC_FILE) | {"commands": commands})
+        if existing := self.store.version_with(tags["identity"]):
             return existing
-        tags = {
-            "identity": identity,
-            "behaviour": candidate.bundle.behaviour,
-            "model": candidate.name,
-            "licences": json.dumps({name: source.licence for name, source in metrics.sources.items()}),
-            "test_macro_f1": str(metrics.test.macro_f1),
-            "tested_on": metrics.test.note,
-        }
+        tags |= {"model": candidate.name, **evaluation_tags(candidate.metrics)}
         with tempfile.TemporaryDirectory() as staging:
             bundle = candidate.bundle.copy_to(Path(staging) / "bundle").amended(commands=commands)
             save_model(bundle, candidate.evaluated / PROBES_FOLDER, Path(staging) / "model")

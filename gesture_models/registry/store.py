@@ -1,15 +1,14 @@
 """One task's runs and versions in MLflow."""
 
+import os
 import shutil
 import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from filelock import FileLock
 from mlflow import MlflowClient
@@ -17,42 +16,77 @@ from mlflow.entities import Metric, Param, Run, ViewType
 from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 from mlflow.exceptions import MlflowException
 
+from gesture_models.errors import GestureError
+from gesture_models.evaluation.records import Metrics
+from gesture_models.files import read_json, read_record
 from gesture_models.paths import Workspace
 from gesture_models.registry.turns import Turn
-from gesture_models.registry.upkeep.schema import prepare
+from gesture_models.registry.upkeep.integrity import METRICS, SPEC
+from gesture_models.registry.upkeep.schema import prepare, stand_in
+from gesture_models.registry.version_tags import bundle_tags, evaluation_tags
 from gesture_models.runtime.bundle import Bundle, BundleError
 from gesture_models.runtime.store.embedded import MODEL_PREFIX
-from gesture_models.runtime.store.lookup import BUNDLE_IN_MODEL, Address, Reference, fetch
+from gesture_models.runtime.store.locations import local_folder, run_holding
+from gesture_models.runtime.store.lookup import BUNDLE_IN_MODEL, Address, Reference, fetch, location_of
 
 
 @contextmanager
-def open_registry(workspace: Workspace | None) -> Iterator[tuple[MlflowClient, Address]]:
-    """Held by one process of a workspace at a time. Between machines, `TaskStore.turn` does that."""
+def open_registry(
+    workspace: Workspace | None, reading: bool = False
+) -> Iterator[tuple[MlflowClient, Address]]:
+    """Held by one process of a workspace at a time. Between machines, `TaskStore.turn` does that.
+
+    An embedded store that may not be written to opens only for `reading`.
+    """
     address = Address.of(workspace)
-    folder = address.embedded.folder if address.embedded else workspace.registry if workspace else None
-    with FileLock(folder / ".lock") if folder else nullcontext():
-        if address.embedded:
-            prepare(address.embedded)
+    embedded = address.embedded
+    if embedded and embedded.is_read_only:
+        if not reading:
+            raise GestureError(f"{embedded.folder}: this registry is read-only, so nothing was changed")
+        with tempfile.TemporaryDirectory() as scratch, address.errors_explained():
+            yield MlflowClient(uri := stand_in(embedded, Path(scratch)).uri, uri), address
+        return
+    folder = embedded.folder if embedded else workspace.registry if workspace else None
+    with FileLock(folder / ".lock") if folder and (embedded or os.access(folder, os.W_OK)) else nullcontext():
+        if embedded:
+            prepare(embedded)
         with address.errors_explained():
             yield address.client(), address
 
 
 @contextmanager
-def task_store(workspace: Workspace | None, task: str) -> Iterator["TaskStore"]:
-    with open_registry(workspace) as (client, address):
-        yield TaskStore(client, address, task, workspace)
+def task_store(
+    workspace: Workspace | None, task: str, name: str | None = None, reading: bool = False
+) -> Iterator["TaskStore"]:
+    with open_registry(workspace, reading) as (client, address):
+        yield TaskStore(client, address, task, workspace, name)
+
+
+def search_versions(client: MlflowClient, query: str = "") -> list[ModelVersion]:
+    found = page = client.search_model_versions(query)
+    while page.token:
+        page = client.search_model_versions(query, page_token=page.token)
+        found.extend(page)
+    return list(found)
 
 
 class TaskStore:
     def __init__(
-        self, client: MlflowClient, address: Address, task: str, workspace: Workspace | None = None
+        self,
+        client: MlflowClient,
+        address: Address,
+        task: str,
+        workspace: Workspace | None = None,
+        name: str | None = None,
     ) -> None:
+        """`name` is for a registered model that is not named after its task."""
         self.client = client
         self.address = address
         self.task = task
         self.workspace = workspace
-        self.name = MODEL_PREFIX + task
+        self.name = name or MODEL_PREFIX + task
         self._turn: Turn | None = None
+        self._tags_from_run = cache(self._read_tags_from_run)
 
     @cached_property
     def experiment_id(self) -> str:
@@ -138,15 +172,35 @@ class TaskStore:
 
     def versions(self) -> list[ModelVersion]:
         """Oldest first."""
-        query = f"name = '{self.name}'"
-        found = page = self.client.search_model_versions(query)
-        while page.token:
-            page = self.client.search_model_versions(query, page_token=page.token)
-            found.extend(page)
-        return sorted(found, key=lambda version: int(version.version))
+        found = search_versions(self.client, f"name = '{self.name}'")
+        return sorted(map(self._described, found), key=lambda version: int(version.version))
 
     def version(self, number: str) -> ModelVersion:
-        return self.client.get_model_version(self.name, number)
+        return self._described(self.client.get_model_version(self.name, number))
+
+    def _described(self, version: ModelVersion) -> ModelVersion:
+        """One that was registered through MLflow itself lacks our tags, but its run can tell them."""
+        if "behaviour" not in version.tags and (run_id := self.run_of(version)):
+            version.tags.update(self._tags_from_run(run_id) | version.tags)
+        return version
+
+    def _read_tags_from_run(self, run_id: str) -> dict[str, str]:
+        """Those of the run's own version, else as many as its files still give."""
+        for version in search_versions(self.client, f"run_id = '{run_id}'"):
+            if "behaviour" in version.tags and self.run_of(version) == run_id:
+                return dict(version.tags)
+        try:
+            of_run = self.client.get_run(run_id).data.tags
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+                raise
+            return {}
+        tags = {key: value for key, value in of_run.items() if not key.startswith("mlflow.")}
+        with tempfile.TemporaryDirectory() as scratch, suppress(OSError, ValueError, KeyError, TypeError):
+            files = self._download_of_run(run_id, (SPEC, METRICS), Path(scratch))
+            tags |= bundle_tags(read_json(files / SPEC))
+            tags |= evaluation_tags(read_record(files / METRICS, Metrics))
+        return tags
 
     def version_with(self, identity: str) -> str | None:
         return next(
@@ -154,7 +208,17 @@ class TaskStore:
         )
 
     def run_id(self, version: str) -> str:
-        return str(self.version(version).run_id)
+        found = self.client.get_model_version(self.name, version)
+        if not (run_id := self.run_of(found)):
+            raise BundleError(
+                f"{self.name}/{version} was registered from {found.source}, which is not the model of a run "
+                "that `dvc repro` logged, so it has no records to be checked against"
+            )
+        return run_id
+
+    def run_of(self, version: ModelVersion) -> str | None:
+        """The run that holds its files and records. Copies share their original's."""
+        return run_holding(location_of(self.client, version))
 
     def add_version(self, run_id: str, model_folder: Path, tags: Mapping[str, str]) -> str:
         if self.model() is None:
@@ -189,11 +253,13 @@ class TaskStore:
     def location(self, version: str) -> str:
         """Where the files of the version's run are, for a message."""
         uri = str(self.client.get_run(self.run_id(version)).info.artifact_uri)
-        return url2pathname(urlsplit(uri).path) if uri.startswith("file:") else uri
+        return str(local_folder(uri) or uri)
 
     def download(self, version: str, paths: Iterable[str], folder: Path) -> Path:
         """Copies those of a run's files and folders that are there, each to its path under `folder`."""
-        run_id = self.run_id(version)
+        return self._download_of_run(self.run_id(version), paths, folder)
+
+    def _download_of_run(self, run_id: str, paths: Iterable[str], folder: Path) -> Path:
         listed = cache(
             lambda parent: {one.path for one in self.client.list_artifacts(run_id, parent or None)}
         )

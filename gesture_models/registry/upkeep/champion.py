@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from gesture_models.paths import Workspace
 from gesture_models.registry.upkeep.integrity import COMMANDS_TAG, FILES_TAG, Tags, damaged
 from gesture_models.runtime.store.embedded import MODEL_PREFIX
+from gesture_models.runtime.store.locations import local_folder
 from gesture_models.runtime.store.lookup import Address, RegistryDownError
 
 
@@ -14,11 +15,11 @@ def champion_is_in_order(workspace: Workspace, task: str, commands: Mapping[str,
     if embedded := Address.of(workspace).embedded:
         if not (found := embedded.find(MODEL_PREFIX + task, "champion")):
             return True
-        model, version = found
+        model, version = local_folder(found[0]), found[1]
         tags = next(
             tags for number, _, tags in embedded.versions(MODEL_PREFIX + task) if str(number) == version
         )
-        if FILES_TAG in tags and not damaged(model.parent, tags):
+        if model and FILES_TAG in tags and not damaged(model.parent, tags):
             return _carries(tags, commands)
 
     from gesture_models.registry.store import task_store

@@ -27,10 +27,20 @@ def sound_copy(store: TaskStore, version: str) -> Iterator[Path]:
         folder = store.download(version, integrity.PARTS, Path(scratch) / "run")
         if damaged(folder, tags):
             _Repair(store, version, folder, dict(tags)).run(Path(scratch) / "spares")
-        for key, value in integrity.seal(folder).items():
-            if tags.get(key) != value:
-                store.client.set_model_version_tag(store.name, version, key, value)
+        seal = integrity.seal(folder)
+        if not seal.items() <= tags.items():
+            _seal_versions_of_run(store, store.run_id(version), seal)
         yield folder
+
+
+def _seal_versions_of_run(store: TaskStore, run_id: str, seal: dict[str, str]) -> None:
+    """Copies share files, so one left with an older seal would undo the other's repair."""
+    for version in store.versions():
+        if store.run_of(version) == run_id:
+            stored = store.client.get_model_version(store.name, version.version).tags
+            for key, value in (version.tags | stored | seal).items():
+                if stored.get(key) != value:
+                    store.client.set_model_version_tag(store.name, version.version, key, value)
 
 
 def fault_of(store: TaskStore, version: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import shutil
 from importlib import resources
+from pathlib import Path
 
 import mlflow.db
 from alembic.script import ScriptDirectory
@@ -23,7 +24,18 @@ def prepare(store: EmbeddedStore) -> None:
     elif _is_behind(store):
         _migrate(store, staged)
     shutil.rmtree(staged.folder, ignore_errors=True)
-    store.relocate()
+    store.relocate(store.artifacts)
+
+
+def stand_in(store: EmbeddedStore, scratch: Path) -> EmbeddedStore:
+    """For a store that cannot be prepared in place: a prepared copy of its database, over its own files."""
+    copy = EmbeddedStore(scratch)
+    if store.database.exists():
+        store.copy_to(copy.database)
+    if not store.database.exists() or _is_behind(store):
+        _upgrade(copy)
+    copy.relocate(store.artifacts)
+    return copy
 
 
 def _is_behind(store: EmbeddedStore) -> bool:

@@ -50,10 +50,11 @@ def spares(store: TaskStore, version: str, scratch: Path, needs_networks: bool) 
         with suppress(GestureError):
             downloaded, _ = fetch(Reference(store.name, version), store.address)
             yield Spare("this machine's download", {BUNDLE: downloaded})
-    aliased = store.aliases().values()
+    aliased, run_id = store.aliases().values(), store.run_id(version)
     for other in store.versions():
         number = str(other.version)
-        if number != version and (other.tags.get("behaviour") == tags.get("behaviour") or number in aliased):
+        is_akin = other.tags.get("behaviour") == tags.get("behaviour") or number in aliased
+        if is_akin and store.run_of(other) not in (None, run_id):
             folder = store.download(number, PARTS, scratch / number)
             yield Spare(
                 f"version {number}", {part: folder / part for part in (MODEL, "training", "evaluation")}
@@ -80,7 +81,7 @@ def _from_dvc(store: TaskStore, version: str, workspace: Workspace, scratch: Pat
 
     with store.artifact(version, "provenance/dvc.lock") as lock:
         outputs = locked_outputs(lock)
-    model = store.version(version).tags["model"]
+    model = store.version(version).tags.get("model", "")
     for name, folder in (("trained", workspace.trained), ("evaluated", workspace.evaluated)):
         if output := outputs.get(folder(store.task, model).relative_to(workspace.root).as_posix()):
             recover(workspace, output, scratch / name)

@@ -4,15 +4,16 @@ This is the one place that knows MLflow's schema.
 """
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from gesture_models.errors import GestureError
+from gesture_models.runtime.store.locations import resolved
 
 MODEL_PREFIX = "gesture-"
 
@@ -41,21 +42,27 @@ class EmbeddedStore:
     def artifacts(self) -> str:
         return (self.folder / "artifacts").as_uri()
 
-    def find(self, name: str, alias_or_version: str) -> tuple[Path, str] | None:
-        """The model's folder and its version number."""
+    @property
+    def is_read_only(self) -> bool:
+        """SQLite needs the folder too, for its journal."""
+        return any(path.exists() and not os.access(path, os.W_OK) for path in (self.folder, self.database))
+
+    def find(self, name: str, alias_or_version: str) -> tuple[str, str] | None:
+        """The URI of the model's folder, and its version number."""
         if not self.database.exists():
             return None
         with self._connection() as database:
+            # A copy's source is the version that it was made from, which may be gone.
             found = database.execute(
-                "SELECT source, version FROM model_versions WHERE name = :name "
+                "SELECT coalesce(storage_location, source), version FROM model_versions WHERE name = :name "
                 "AND current_stage != 'Deleted_Internal' AND (CAST(version AS TEXT) = :wanted OR version = "
                 "(SELECT version FROM registered_model_aliases WHERE name = :name AND alias = :wanted))",
                 {"name": name, "wanted": alias_or_version},
             ).fetchone()
             if found is None:
                 return None
-            source = found[0].replace(self._stated_artifacts(database), self.artifacts, 1)
-        return Path(url2pathname(urlsplit(source).path)), str(found[1])
+            location = resolved(found[0], partial(self._files_of_run, database))
+            return location.replace(self._stated_artifacts(database), self.artifacts, 1), str(found[1])
 
     def names(self) -> list[str]:
         if not self.database.exists():
@@ -99,16 +106,22 @@ class EmbeddedStore:
         with self._connection() as database, closing(sqlite3.connect(file, timeout=60)) as copy:
             database.backup(copy)
 
-    def relocate(self) -> None:
+    def relocate(self, artifacts: str) -> None:
         """MLflow stores absolute paths, so a moved store would fail and a copy would use the original."""
         with self._connection() as database, database:
-            if (stated := self._stated_artifacts(database)) != self.artifacts:
+            if (stated := self._stated_artifacts(database)) != artifacts:
                 for table, column in _LOCATIONS:
                     database.execute(
                         f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
                         f"WHERE substr({column}, 1, length(:old)) = :old",
-                        {"old": stated, "new": self.artifacts},
+                        {"old": stated, "new": artifacts},
                     )
+
+    def _files_of_run(self, database: sqlite3.Connection, run_id: str) -> str:
+        found = database.execute("SELECT artifact_uri FROM runs WHERE run_uuid = ?", (run_id,)).fetchone()
+        if found is None:
+            raise GestureError(f"{self.database}: this version's files are in run {run_id}, which is gone")
+        return str(found[0])
 
     def _stated_artifacts(self, database: sqlite3.Connection) -> str:
         query = (

@@ -15,6 +15,7 @@ from gesture_models.paths import Workspace
 from gesture_models.runtime.bundle import SPEC_FILE, Bundle, BundleError
 from gesture_models.runtime.store import timeouts
 from gesture_models.runtime.store.embedded import MODEL_PREFIX, EmbeddedStore
+from gesture_models.runtime.store.locations import local_folder, resolved
 from gesture_models.runtime.store.outages import RegistryDownError, outage, without_password
 
 if TYPE_CHECKING:
@@ -191,12 +192,12 @@ def downloads() -> Path:
 
 
 def fetch(reference: Reference, address: Address) -> tuple[Path, str]:
-    found = (
-        address.embedded.find(reference.name, reference.wanted)
-        if address.embedded
-        else _download(reference, address)
-    )
-    if found is None:
+    if address.embedded:
+        if not (stored := address.embedded.find(reference.name, reference.wanted)):
+            raise not_found(reference, address)
+        if folder := local_folder(stored[0]):
+            return folder / BUNDLE_IN_MODEL, stored[1]
+    if (found := _download(reference, address)) is None:
         raise not_found(reference, address)
     return found[0] / BUNDLE_IN_MODEL, found[1]
 
@@ -224,22 +225,41 @@ def _download(reference: Reference, address: Address) -> tuple[Path, str] | None
             if error.error_code in ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE"):
                 return None
             raise
-        # A run's id is unique across registries and its model never changes, so a copy stays good.
-        folder = downloads() / value_digest(version.run_id)
+        # A version's model never changes, so a copy stays good. Its number alone could be used again.
+        folder = downloads() / value_digest(version.source, version.run_id, version.creation_timestamp)
         if not folder.exists():
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=folder.parent) as staging:
-                client = address.client()
-                with timeouts.while_bytes_arrive():
-                    # A download of what is not there fails as if the server had.
-                    if not client.list_artifacts(str(version.run_id), f"model/{BUNDLE_IN_MODEL}"):
-                        raise BundleError(f"{version.source}/{BUNDLE_IN_MODEL}: missing")
-                    client.download_artifacts(str(version.run_id), f"model/{BUNDLE_IN_MODEL}", staging)
-                # Only a whole bundle is kept, so that one bad download is not served for ever.
-                Bundle.open(Path(staging) / "model" / BUNDLE_IN_MODEL)
-                try:
-                    (Path(staging) / "model").rename(folder)
-                except OSError:
-                    if not folder.exists():
-                        raise
+            _download_bundle(version, address, folder)
     return folder, str(version.version)
+
+
+def _download_bundle(version: "ModelVersion", address: Address, folder: Path) -> None:
+    from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+
+    location = address.ask(
+        lambda client: resolved(
+            location_of(client, version), lambda run: str(client.get_run(run).info.artifact_uri)
+        )
+    )
+    files = get_artifact_repository(location, tracking_uri=address.uri)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as staging:
+        (model := Path(staging) / "model").mkdir()
+        with timeouts.while_bytes_arrive():
+            # A download of what is not there fails as if the server had.
+            if not files.list_artifacts(BUNDLE_IN_MODEL):
+                raise BundleError(f"{location}/{BUNDLE_IN_MODEL}: missing")
+            files.download_artifacts(BUNDLE_IN_MODEL, str(model))
+        # Only a whole bundle is kept, so that one bad download is not served for ever.
+        Bundle.open(model / BUNDLE_IN_MODEL)
+        try:
+            model.rename(folder)
+        except OSError:
+            if not folder.exists():
+                raise
+
+
+def location_of(client: "MlflowClient", version: "ModelVersion") -> str:
+    """The registry notes where a `models:/` source led, so a copy outlives the version that it names."""
+    if str(version.source).startswith("models:"):
+        return str(client.get_model_version_download_uri(version.name, version.version))
+    return str(version.source)

@@ -10,10 +10,12 @@ import sqlalchemy
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
 from alembic.script import ScriptDirectory
+from mlflow import MlflowClient
 from workspaces import run
 
 from gesture_models.errors import GestureError
 from gesture_models.registry.store import open_registry
+from gesture_models.registry.upkeep.schema import stand_in
 from gesture_models.runtime.store.embedded import EmbeddedStore
 
 KILLED_WHILE_MIGRATING = """
@@ -62,6 +64,17 @@ def test_an_older_store_is_copied_and_migrated_and_a_kill_leaves_it_as_it_was(wi
         assert client.get_registered_model("gesture-pose") and not client.search_runs(["0"])
     assert store.revision() != revision
     assert content(workspace.registry / f"mlflow.{revision}.db") == before
+
+
+def test_an_older_store_that_is_read_only_is_read_through_a_migrated_stand_in(with_empty_registry, tmp_path):
+    store = EmbeddedStore(with_empty_registry(tmp_path).registry)
+    with closing(sqlite3.connect(store.database)) as database, database:
+        database.execute("INSERT INTO registered_models (name) VALUES ('gesture-pose')")
+    undo_last_migration(store)
+    before = content(store.database)
+    (tmp_path / "scratch").mkdir()
+    uri = stand_in(store, tmp_path / "scratch").uri
+    assert MlflowClient(uri, uri).get_registered_model("gesture-pose") and content(store.database) == before
 
 
 def test_a_newer_store_is_left_alone(with_empty_registry, tmp_path):
