@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median_low
 
 from gesture_models.errors import GestureError
-from gesture_models.labels import composed
+from gesture_models.labels import composed, plain
 from gesture_models.sources.label_tables import ROBOFLOW_TABLE, has_roboflow_tables, read_labels, tables_named
 from gesture_models.sources.listing import Listing, join
 from gesture_models.sources.patterns import compile_pattern, guess_pattern
@@ -44,6 +44,7 @@ def _completed(listing: Listing, layout: Layout, found: Candidates, known_labels
     if layout.pattern or layout.table or not found:
         return layout
     if layout.label:
+        _refuse_other_labels(listing, layout.label, found, known_labels)
         has_sides = all(side_named(path.rpartition("/")[0].partition("/")[0]) for path in found)
         return replace(layout, pattern="{split}/**") if has_sides else layout
     if has_roboflow_tables(listing):
@@ -55,6 +56,16 @@ def _completed(listing: Listing, layout: Layout, found: Candidates, known_labels
         "If all show one gesture, give --label LABEL (`label` in params.yaml). "
         "If not, sort them into a folder for each label, or give --pattern or --table."
     )
+
+
+def _refuse_other_labels(listing: Listing, label: str, found: Candidates, known: Collection[str]) -> None:
+    others = set(map(plain, known)) - {plain(label)}
+    folders = {name for path in found for name in path.split("/")[:-1]}
+    if named := sorted(name for name in folders if plain(name) in others):
+        raise GestureError(
+            f"{listing.path}: its folder {named[0]} is named for another label than {label}. "
+            "Leave --label out, or if every file does show it, add --pattern '**'."
+        )
 
 
 def _candidates(listing: Listing, clips: bool) -> Candidates:

@@ -42,6 +42,12 @@ def test_a_flat_folder_asks_for_its_label_and_keeps_it(root):
     assert (stored(root).label, stored(root).pattern, stored(root).weight) == ("Thumbs Up", None, 2)
 
 
+def test_one_label_is_not_put_on_the_folders_of_others_unless_that_is_meant(root):
+    trees.folder_of_stills(root / "mine")
+    assert "its folder ok is named for another label than fist" in add("--label", "fist").stderr
+    assert add("--label", "fist", "--pattern", "**").exit_code == 0
+
+
 def test_a_roboflow_export_is_read_by_its_tables_and_one_way_replaces_another(root):
     for side in ("train", "valid"):
         trees.frames(root / "mine" / side, ["a.jpg", "b.jpg"])
