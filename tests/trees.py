@@ -14,6 +14,7 @@ from gesture_models.dataset.settings import Source, Task
 from gesture_models.files import value_digest
 from gesture_models.hands.settings import TrackerSpec
 from gesture_models.sources.listing import Listing
+from gesture_models.synthetic.catalogue import pose_skeletons
 
 KEYPOINT_HEADER = ["label", "person", *(f"{axis}{point}" for point in range(21) for axis in "xy")]
 
@@ -139,7 +140,8 @@ def hagrid(root):
 
 def keypoint_table(root):
     root.mkdir(exist_ok=True)
-    rows = [f"{index % 2}," + ",".join(map(str, hand(index % 2, index).ravel())) for index in range(3)]
+    hands = [pose_skeletons(("open_palm", "fist")[index % 2], 1, str(index)) for index in range(3)]
+    rows = [f"{index % 2}," + ",".join(map(str, one.ravel())) for index, one in enumerate(hands)]
     (root / "keypoint.csv").write_text("\n".join(rows))
     (root / "keypoint_classifier_label.csv").write_text("Open\nClose\n", encoding="utf-8-sig")
     return {"open": 2, "close": 1}

@@ -45,6 +45,10 @@ def read_document(path: Path) -> Any:
         return json.loads(read_text(path, MAX_TABLE_BYTES), object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         raise GestureError(f"{path}, line {error.lineno}: not valid JSON ({error.msg})") from error
+    except RecursionError as error:
+        raise GestureError(f"{path}: its JSON is nested too deeply to be an annotation file") from error
+    except ValueError as error:
+        raise GestureError(f"{path}: holds a number too long to read") from error
 
 
 def read_rows(path: Path) -> Iterator[Row]:

@@ -8,8 +8,6 @@ from gesture_models.sources.listing import Listing
 from gesture_models.sources.patterns import compile_pattern, guess_pattern
 from gesture_models.sources.sample import Layout
 
-POINTS = [index / 4 for index in range(42)]
-
 
 def read(folder, kind, name, content, **layout):
     (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
@@ -56,29 +54,14 @@ def test_a_table_past_the_limit_is_refused_unread(tmp_path):
         read_samples("jester", Listing.glance(tmp_path), Layout())
 
 
-def cells(values, separator=","):
-    return separator.join(map(str, values))
-
-
 @pytest.mark.parametrize(
-    "content",
-    [
-        f"ok,{cells(POINTS)}",
-        f"{cells(POINTS)},ok",
-        f"ok;{cells(POINTS, ';').replace('.', ',')}",
-        "ok," + cells(value for x, y in zip(POINTS[::2], POINTS[1::2], strict=True) for value in (x, y, 9)),
-        f"My hands\n{cells(f'{axis}{n}' for axis in 'XY' for n in range(21))},Class\n"
-        f"{cells(POINTS[::2] + POINTS[1::2])},ok",
-    ],
+    ("content", "cause"),
+    [("[" * 200_000, "nested too deeply"), ("9" * 5000, "a number too long")],
+    ids=["deep", "long"],
 )
-def test_keypoints_read_the_same_in_every_arrangement(tmp_path, content):
-    (sample,) = read(tmp_path, "keypoints", "hands.csv", content)
-    assert (sample.label, list(sample.landmarks)) == ("ok", POINTS)
-
-
-def test_a_bad_keypoint_row_is_quarantined_and_the_rest_read(tmp_path):
-    good, bad = read(tmp_path, "keypoints", "hands.csv", f"ok,{cells(POINTS)}\nok,n/a,{cells(POINTS[1:])}")
-    assert (good.problem, bad.problem) == ("", "line 2 has 'n/a' where a number belongs")
+def test_json_that_python_cannot_hold_is_named(tmp_path, content, cause):
+    with pytest.raises(GestureError, match=rf"ok\.json: .*{cause}"):
+        read(tmp_path, "hagrid", "ok.json", content)
 
 
 def test_a_folder_can_be_labelled_by_a_table(tmp_path):

@@ -10,16 +10,17 @@ import pandas as pd
 
 from gesture_models.dataset.columns import MEASURED
 from gesture_models.dataset.ingest.label_map import map_labels
+from gesture_models.dataset.ingest.landmarks import measured_landmarks
 from gesture_models.dataset.loading.cache import Cache
 from gesture_models.dataset.loading.items import Item, items_of
 from gesture_models.dataset.settings import Source, Task
 from gesture_models.errors import GestureError
 from gesture_models.files import joined_digest, value_digest
-from gesture_models.sources.kinds import KINDS, read_samples
+from gesture_models.sources.kinds import KINDS, read_source
 from gesture_models.sources.listing import SYNTHETIC_MARKER, Listing, is_synthetic, join
-from gesture_models.sources.sample import Layout, Sample
+from gesture_models.sources.passed_over import in_words
+from gesture_models.sources.sample import Sample
 from gesture_models.vision.crops import Crop
-from gesture_models.vision.filenames import is_picture, is_video
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,11 @@ def ingest(
     crops: Sequence[Crop],
     shard: tuple[int, int] = (0, 1),
 ) -> Ingested:
-    samples = read_samples(source.kind, listing, Layout(task.clips, source.pattern, source.table))
+    samples, unused = read_source(source.kind, listing, source.layout(task.clips))
     labels = _task_labels(name, source, task, samples)
     skipped = [sample.label for sample in samples if not labels[sample.label]]
     left_out = Counter({f"skipped as labelled {', '.join(dict.fromkeys(skipped))}": len(skipped)})
-    left_out["picture or video files outside the layout"] = stray_count(listing, samples)
+    left_out.update(in_words(unused))
     wanted = [sample for sample in samples if labels[sample.label]]
     kept = capped(wanted, source, labels)
     left_out["over the cap"] = len(wanted) - len(kept)
@@ -65,7 +66,7 @@ def ingest(
 
 
 def describe(name: str, source: Source, listing: Listing, samples: list[Sample]) -> pd.DataFrame:
-    kind = KINDS[source.kind]
+    fps = float(source.fps or KINDS[source.kind].fps)
     marked = tuple(
         join(folder, "") for folder, held in listing.folders.items() if SYNTHETIC_MARKER in held.names
     )
@@ -84,23 +85,13 @@ def describe(name: str, source: Source, listing: Listing, samples: list[Sample])
             "official_side": [sample.official_side if source.official_split else "" for sample in samples],
             "box": [np.array(sample.box, np.float64) for sample in samples],
             "missing_frames": [sample.missing_frames for sample in samples],
-            "fps": [float(source.fps or kind.fps) if sample.form == "frames" else 0.0 for sample in samples],
+            "fps": [fps if sample.form == "frames" or sample.times else 0.0 for sample in samples],
             "mirrored": source.mirrored,
             "tracked": source.tracks_hands,
             "weight": source.weight,
             "synthetic": [synthetic or sample.path.startswith(marked) for sample in samples],
         }
     )
-
-
-def stray_count(listing: Listing, samples: list[Sample]) -> int:
-    media = sum(
-        is_picture(name) or is_video(name) for held in listing.folders.values() for name in held.names
-    )
-    used = sum(
-        len(sample.files) if sample.form == "frames" else 1 for sample in samples if has_pixels(sample)
-    )
-    return media - used
 
 
 def has_pixels(sample: Sample) -> bool:
@@ -146,11 +137,7 @@ def _measured(
     if sample.problem:
         return {"problem": sample.problem, "fault": "unreadable" if sample.form == "landmarks" else "absent"}
     if sample.form == "landmarks":
-        points = np.array(sample.landmarks, np.float32).reshape(21, 2)
-        return {
-            "hand_found": True,
-            "landmarks": (points * np.array([-1 if item.mirrored else 1, 1], np.float32)).tobytes(),
-        }
+        return measured_landmarks(sample, item.digest, item.mirrored, item.fps)
     facts: dict[str, Any] = {"problem": unopened[item.key]} if item.key in unopened else cache.facts(item)
     if "problem" not in facts and cache.clips and facts["frames"] < 2:
         facts = {"problem": "is one picture, and the task takes clips"}

@@ -44,14 +44,31 @@ def places(ledger: pd.DataFrame, rows: pd.DataFrame) -> dict[int, Place]:
     vacated = defaultdict(list)
     for (source, _, digest), place in entries.items():
         vacated[source, digest].append(place)
+    rewritten = _rewritten_rows(ledger, rows)
     for (index, (source, path, digest)), form in zip(keys.items(), rows["form"].tolist(), strict=True):
         if index in found:
             continue
         if vacated.get((source, digest)):
             found[index] = vacated[source, digest].pop()
-        elif form != "landmarks" and (source, path) in by_path:
+        elif (form != "landmarks" or index in rewritten) and (source, path) in by_path:
             found[index] = by_path[source, path]
     return found
+
+
+def _rewritten_rows(ledger: pd.DataFrame, rows: pd.DataFrame) -> set[int]:
+    """The rows of each table that has not grown, and in which every row's numbers are new.
+
+    It holds the same hands as before, rounded or in other units, or now read in the right order.
+    """
+    known = set(_columns(ledger, "source", "digest"))
+    placed = set(_columns(ledger, "source", "path"))
+    tables = defaultdict(list)
+    for index, source, path, digest in _columns(
+        rows[rows["form"] == "landmarks"].reset_index(), "index", *_KEY
+    ):
+        is_changed = (source, path) in placed and (source, digest) not in known
+        tables[source, path.rpartition("#")[0]].append(index if is_changed else None)
+    return {index for table in tables.values() if None not in table for index in table}
 
 
 def updated(ledger: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:

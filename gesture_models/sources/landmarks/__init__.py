@@ -1,0 +1,1 @@
+"""Tables of hand landmarks, for the `keypoints` reader."""
