@@ -77,8 +77,20 @@ def labelled_by_table(root):
     return {"ok": 1, "fist": 1}
 
 
+def roboflow_export(root):
+    for side, marks in (("train", "1,0"), ("valid", "0,1")):
+        trees.picture(root / side / f"{side}_jpg.rf.0a1b.jpg")
+        (root / side / "_classes.csv").write_text(f"filename,ok,fist\n{side}_jpg.rf.0a1b.jpg,{marks}\n")
+    return {"ok": 1, "fist": 1}
+
+
 @pytest.mark.parametrize(
-    ("kind", "build", "clips"), [*(layout[:3] for layout in LAYOUTS), ("folder", labelled_by_table, False)]
+    ("kind", "build", "clips"),
+    [
+        *(layout[:3] for layout in LAYOUTS),
+        ("folder", labelled_by_table, False),
+        ("folder", roboflow_export, False),
+    ],
 )
 def test_every_layout_is_gathered_as_it_was(tmp_path, kind, build, clips):
     root, again = tmp_path / "raw", tmp_path / "again/raw"
@@ -90,7 +102,7 @@ def test_every_layout_is_gathered_as_it_was(tmp_path, kind, build, clips):
     source = Source(path=".", task="t", **settings)
     trees.picture(root / "cy/fist/added.jpg")
 
-    assert gather("mine", source, then, [root], again, tmp_path / "scratch") == []
+    assert gather("mine", source, clips, then, [root], again, tmp_path / "scratch") == []
     assert len(as_read("mine", source, clips, then, again, tmp_path)) == len(then)
     pd.testing.assert_frame_equal(trees.ingested(again, labels, clips=clips, **settings).rows, then)
 
@@ -101,7 +113,9 @@ def test_a_moved_picture_is_found_and_a_changed_one_is_named(tmp_path):
     (root / "ann/fist/1.jpg").rename(root / "ann/ok/moved.jpg")
     trees.picture(root / "bo/fist/1.png", "another")
     source = Source(kind="folder", path=".", task="t")
-    assert gather("mine", source, then, [root], tmp_path / "again", tmp_path / "scratch") == ["bo/fist/1.png"]
+    assert gather("mine", source, False, then, [root], tmp_path / "again", tmp_path / "scratch") == [
+        "bo/fist/1.png"
+    ]
 
 
 def test_shortcuts_are_recorded_or_else_inferred(tmp_path):

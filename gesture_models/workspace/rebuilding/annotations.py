@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -14,6 +14,7 @@ from gesture_models.dataset.settings import Source
 from gesture_models.files import write_csv, write_json
 from gesture_models.labels import composed
 from gesture_models.sources.label_tables import ROBOFLOW_TABLE
+from gesture_models.sources.landmarks.record import TableSample, write_table
 from gesture_models.sources.sample import Sample, side_in
 from gesture_models.sources.tables import read_document
 
@@ -48,11 +49,15 @@ def _had_roboflow_tables(source: Source, rows: pd.DataFrame) -> bool:
 
 
 def _keypoints(rows: pd.DataFrame, records: Mapping[str, Found], folder: Path) -> None:
-    header = [*_FIELDS, *(f"{axis}{point}" for point in range(21) for axis in "xy")]
     for table, own in rows.groupby(rows["path"].str.rpartition("#")[0]):
         cells = own[["digest", *_FIELDS.values()]].to_numpy()
-        lines = ([*fields, *records[digest].sample.landmarks] for digest, *fields in cells)
-        write_csv(folder / str(table), [header, *lines])
+        samples = [
+            replace(
+                records[digest].sample, label=label, person=person, recording=recording, official_side=side
+            )
+            for digest, label, person, recording, side in cells
+        ]
+        write_table(folder / str(table), [one for one in samples if isinstance(one, TableSample)])
 
 
 def _hagrid(rows: pd.DataFrame, records: Mapping[str, Found], folder: Path) -> None:
