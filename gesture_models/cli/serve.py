@@ -1,5 +1,6 @@
 """Serving models, and recording gestures."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
     import socket
 
     from gesture_models.serve.studio import Studio
-    from gesture_models.vision.media import Media
     from gesture_models.vision.feeds import Feed
+    from gesture_models.vision.media import Media
 
 SECONDS_TO_FINISH = 30
 CLIP_SECONDS = 2.5
@@ -119,7 +120,8 @@ def _listen(host: str, port: int) -> "socket.socket":
 
 
 def _studio() -> "Studio | None":
-    if not ((workspace := Workspace.nearest()) and all(map(find_spec, ("dvc", "prefect")))):
+    workspace = Workspace.nearest()
+    if not (workspace and os.access(workspace.root, os.W_OK) and all(map(find_spec, ("dvc", "prefect")))):
         return None
     from gesture_models.recording.recorder import Recorder
     from gesture_models.serve.retraining import Retraining

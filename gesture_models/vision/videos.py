@@ -134,15 +134,19 @@ class Video:
 
     def _check_whole(self, end: float, last: Any) -> None:
         """`end` is that of any stream, since the stated length may be that of the sound."""
-        stated = (self._container.duration or 0) / av.time_base
+        size, stated = self._file.seek(0, os.SEEK_END), (self._container.duration or 0) / av.time_base
         if self._format == "avi":
             # FFmpeg scales the duration down to the bytes that are left, but not the count of frames.
             stated = self._stream.frames * self._tick
         elif self._container.duration_estimation_method != "stream" or self._format in _ANIMATIONS:
             stated = 0
-        if end + _LAST_FRAME_SECONDS < _LEAST_SHARE_OF_STATED * stated:
+        is_short = end + _LAST_FRAME_SECONDS < _LEAST_SHARE_OF_STATED * stated
+        if self._format.startswith("mov"):
+            # An edit may outlast its frames, but the index says where each one is.
+            is_short = any(entry.pos + entry.size > size for entry in self._stream.index_entries[-1:])
+        if is_short:
             raise MediaError(self._name, f"truncated: ends at {end:.1f} s of {stated:.1f} s")
-        self._file.seek(max(self._file.seek(0, os.SEEK_END) - 32, 0))
+        self._file.seek(max(size - 32, 0))
         if (last and last.is_corrupt) or not re.search(_ENDINGS.get(self._format, b""), self._file.read()):
             raise MediaError(self._name, "truncated: its last frame is incomplete")
 

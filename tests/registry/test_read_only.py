@@ -25,7 +25,6 @@ def copy(register, store, tmp_path):
     register("weak")
     register("good")
     store.client.create_model_version(store.name, f"runs:/{store.run_id('2')}/model")
-    store.workspace.report("pose").mkdir(parents=True)
     root = shutil.copytree(store.workspace.root, tmp_path / "copy")
     shutil.rmtree(store.workspace.registry)
     subprocess.run(["chmod", "-R", "a-w", root], check=True)

@@ -72,7 +72,7 @@ def as_ffmpeg_shows(path):
     return frames[times >= 0], times[times >= 0] - times[times >= 0][0]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(40), 77])
 def test_any_way_to_store_a_clip_gives_ffmpegs_frames_and_times(tmp_path, seed):
     draw = random.Random(seed)
     suffix = draw.choice([*CODECS, "mp4", "mp4", "mp4", "mov", "mov"])
