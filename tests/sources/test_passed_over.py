@@ -103,3 +103,11 @@ def test_hagrid_drops_a_record_of_only_idle_hands_from_its_gesture(tmp_path):
     assert [(one.origin, one.label) for one in samples] == [(idle_photo, "no_gesture"), (idle, "no_gesture")]
     ((cause, dropped),) = found.items()
     assert "only no_gesture" in cause and dropped.paths == [f"like/{photo}.jpg", f"like.json#{no_photo}"]
+
+
+def test_ingest_counts_and_names_them_for_the_data_report(tmp_path):
+    trees.frames(tmp_path / "raw", ["1.jpg", "2.jpg"])
+    (tmp_path / "raw/3.CR2").touch()
+    result = trees.ingested(tmp_path / "raw", ["fist"], label="fist")
+    assert list(result.rows["label"]) == ["fist", "fist"]
+    assert result.left_out == {"passed over (not a known type of file): 3.CR2": 1}

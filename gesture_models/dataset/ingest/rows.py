@@ -18,7 +18,7 @@ from gesture_models.errors import GestureError
 from gesture_models.files import joined_digest, value_digest
 from gesture_models.sources.kinds import KINDS, read_source
 from gesture_models.sources.listing import SYNTHETIC_MARKER, Listing, is_synthetic, join
-from gesture_models.sources.passed_over import in_words
+from gesture_models.sources.passed_over import Unused, in_words
 from gesture_models.sources.sample import Sample
 from gesture_models.vision.crops import Crop
 
@@ -29,6 +29,7 @@ class Ingested:
     decoded: int
     left_out: dict[str, int]
     """How many samples or files are not in the manifest, by reason."""
+    unused: dict[str, Unused]
 
 
 def ingest(
@@ -62,7 +63,7 @@ def ingest(
         MEASURED | _measured(sample, item, cache, tracked, unopened)
         for sample, item in zip(kept, items, strict=True)
     ]
-    return Ingested(pd.concat([rows, pd.DataFrame(measured)], axis=1), decoded, dict(+left_out))
+    return Ingested(pd.concat([rows, pd.DataFrame(measured)], axis=1), decoded, dict(+left_out), unused)
 
 
 def describe(name: str, source: Source, listing: Listing, samples: list[Sample]) -> pd.DataFrame:

@@ -17,7 +17,8 @@ def run(project: Project, name: str) -> None:
     synthetic = bool(ingested.rows["synthetic"].all())
     licence = source.licence or ("Apache-2.0" if synthetic else kind.licence)
     note = {"licence": licence, "credit": kind.credit, "left_out": ingested.left_out}
-    write_json(workspace.source_note(source.task, name), note)
+    passed_over = {cause: files.paths for cause, files in ingested.unused.items()}
+    write_json(workspace.source_note(source.task, name), note | {"passed_over": passed_over})
     say(f"{name}: {len(ingested.rows):,} {'synthetic ' * synthetic}samples, {ingested.decoded:,} decoded")
     for why, count in ingested.left_out.items():
         say(f"  {count:,} {printable(why)}")
