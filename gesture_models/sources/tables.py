@@ -6,11 +6,10 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from gesture_models.errors import GestureError
 from gesture_models.files import read_text
@@ -24,8 +23,7 @@ HEAD_ROWS = 30
 _SEPARATORS = ("\t", ";", "|", ",")
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     file: Path
     line: int
     cells: list[str]
@@ -61,7 +59,7 @@ def read_rows(path: Path) -> Iterator[Row]:
     margin = int(all(line.startswith(separator) for line in text[: 1 << 16].splitlines() if line))
     try:
         for cells in reader:
-            cells = [cell.strip() for cell in cells[margin:]]
+            cells = list(map(str.strip, cells[margin:] if margin else cells))
             while cells and not cells[-1]:
                 cells.pop()
             if cells and not (len(cells) == 1 and cells[0].lower().startswith(("#", "sep="))):

@@ -60,15 +60,15 @@ def _rewritten_rows(ledger: pd.DataFrame, rows: pd.DataFrame) -> set[int]:
 
     It holds the same hands as before, rounded or in other units, or now read in the right order.
     """
-    known = set(_columns(ledger, "source", "digest"))
-    placed = set(_columns(ledger, "source", "path"))
-    tables = defaultdict(list)
-    for index, source, path, digest in _columns(
-        rows[rows["form"] == "landmarks"].reset_index(), "index", *_KEY
-    ):
-        is_changed = (source, path) in placed and (source, digest) not in known
-        tables[source, path.rpartition("#")[0]].append(index if is_changed else None)
-    return {index for table in tables.values() if None not in table for index in table}
+    records = rows[rows["form"] == "landmarks"]
+    known, placed = (set(_columns(ledger, "source", name)) for name in ("digest", "path"))
+    tables, spared = defaultdict(list), set()
+    for index, (source, path, digest) in zip(records.index, _columns(records, *_KEY), strict=True):
+        table = source, path.rpartition("#")[0]
+        tables[table].append(index)
+        if (source, digest) in known or (source, path) not in placed:
+            spared.add(table)
+    return {index for table in tables.keys() - spared for index in tables[table]}
 
 
 def updated(ledger: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:

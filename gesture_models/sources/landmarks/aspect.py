@@ -5,6 +5,7 @@ import numpy as np
 from gesture_models.console import printable, say
 from gesture_models.errors import GestureError
 from gesture_models.sources.landmarks.cells import number, numbers
+from gesture_models.sources.landmarks.shape import spans
 from gesture_models.sources.landmarks.table import Table
 
 _PALM = [0, 1, 5, 9, 13, 17]
@@ -25,7 +26,7 @@ def aspects(table: Table, stated: float | None) -> np.ndarray:
     """What to multiply each row's x by."""
     sound, labels = table.is_sound, np.array(table.field("label"))
     found = _column(table, "aspect")
-    if (points := table.points[sound]).size and _are_fractions(points):
+    if "width" in table.fields and sound.any() and _are_fractions(table.points[sound]):
         width, height = (_column(table, name, FEWEST_PIXELS) for name in ("width", "height"))
         found = np.where(np.isnan(found), width / height, found)
     if (unknown := sound & np.isnan(found)).any():
@@ -58,7 +59,7 @@ def judged_aspect(points: np.ndarray, labels: np.ndarray) -> float | None:
 
 def _common_aspect(table: Table, points: np.ndarray, labels: np.ndarray, stated: float | None) -> float:
     name = printable(table.file)
-    if np.quantile(np.abs(points), 0.99) > LARGEST_SHARE:
+    if (np.abs(points) > LARGEST_SHARE).mean() > 0.01:
         if stated and stated != 1:
             say(f"{name}: its landmarks are in pixels, so `aspect` is not applied to it")
         return 1
@@ -81,7 +82,7 @@ def _common_aspect(table: Table, points: np.ndarray, labels: np.ndarray, stated:
 
 def _are_fractions(points: np.ndarray) -> bool:
     """Inside the picture, or small and measured from the wrist. Not scaled to the hand, nor centred on it."""
-    sizes = np.ptp(points, axis=1).max(axis=1)
+    sizes = spans(points).max(axis=1)
     is_inside = ((points > -0.02) & (points < 1.02)).mean() > 0.9 and np.median(np.abs(sizes - 1)) > 1e-3
     return bool(is_inside or (not points[:, 0].any() and np.median(sizes) < 0.6))
 

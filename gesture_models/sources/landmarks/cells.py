@@ -21,6 +21,11 @@ def numbers(cells: Sequence[str]) -> list[float]:
     try:
         return list(map(float, cells))
     except ValueError:
+        pass
+    try:
+        # Decimal commas, a whole row at once.
+        return list(map(float, "\0".join(cells).replace(",", ".").split("\0")))
+    except ValueError:
         return list(map(number, cells))
 
 

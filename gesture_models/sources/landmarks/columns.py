@@ -116,7 +116,8 @@ def _makes_hands(values: np.ndarray, coordinates: list[int]) -> bool:
 
 def _leaves_a_label(values: np.ndarray, free: list[int], arrangement: _Arrangement) -> bool:
     spare = values[:, [index for index in free if index not in arrangement.columns]]
-    return bool(((spare % 1 > 0).mean(axis=0) < 0.5).any())
+    is_no_label = (spare % 1 > 0) | (spare < 0)
+    return bool((is_no_label.mean(axis=0) < 0.1).any())
 
 
 def _mean_strain(values: np.ndarray, arrangement: _Arrangement) -> float:

@@ -6,16 +6,21 @@ from gesture_models.hands.geometry import KNUCKLES
 
 # Tracked hands stay under 0.7, and scattered points are over 1.4.
 MOST_STRAIN = 0.85
-# A knuckle's distance from the next, in finger lengths. It is 4/3 for points along a path.
-WIDEST_KNUCKLE_GAP = 1.25
+# A knuckle's distance from the next, in finger lengths. About 0.3 in a hand, and 4/3 along a path.
+WIDEST_KNUCKLE_GAP = 0.9
+# From the thumb's base, as a share of the rest of the hand's extent.
+FURTHEST_WRIST = 1
 THINNEST = 0.01
 _TINY = 1e-12
 
 
 def are_hands(points: np.ndarray) -> np.ndarray:
     """For N x 21 x (x, y). False where a number is missing."""
-    spans = np.ptp(points, axis=1)
-    return (strain(points) <= MOST_STRAIN) & (spans.min(axis=1) > THINNEST * spans.max(axis=1))
+    extent = spans(points[:, 1:])
+    has_breadth = extent.min(axis=1) > THINNEST * extent.max(axis=1)
+    # A wrist far from the rest is most of the spread, and so hides the strain.
+    has_wrist = _lengths(points[:, 1] - points[:, 0]) <= FURTHEST_WRIST * extent.max(axis=1)
+    return (strain(points) <= MOST_STRAIN) & has_breadth & has_wrist
 
 
 def is_mostly_hands(points: np.ndarray) -> bool:
@@ -29,7 +34,12 @@ def is_mostly_hands(points: np.ndarray) -> bool:
 
 def is_filled(points: np.ndarray) -> np.ndarray:
     """A tracker that saw no hand leaves blanks, or one value throughout."""
-    return np.ptp(points, axis=1).max(axis=1) > 0
+    return spans(points).max(axis=1) > 0
+
+
+def spans(points: np.ndarray) -> np.ndarray:
+    """N x axes. NumPy reduces along a middle axis several times more slowly."""
+    return np.ptp(np.ascontiguousarray(points.transpose(1, 0, 2)), axis=0)
 
 
 def strain(points: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """A landmark table's rows, as an array of points and a list for each other field."""
 
+import math
 import re
 from array import array
 from collections import Counter
@@ -81,10 +82,9 @@ def read_table(file: Path) -> Table | None:
 
 def _divided(row: Row) -> Row:
     """NumPy's `savetxt` puts spaces between its numbers."""
-    is_spaced = (
-        len(row.cells) == 1 and sum(not is_text(word) for word in row.cells[0].split()) >= FEWEST_CELLS
-    )
-    return replace(row, cells=row.cells[0].split()) if is_spaced else row
+    if len(row.cells) > 1 or sum(not is_text(word) for word in row.cells[0].split()) < FEWEST_CELLS:
+        return row
+    return row._replace(cells=row.cells[0].split())
 
 
 def _refuse_second_header(row: Row) -> None:
@@ -93,25 +93,26 @@ def _refuse_second_header(row: Row) -> None:
 
 
 def _parsed(file: Path, header: Row | None, body: Iterator[Row], columns: Columns) -> Table:
-    coordinates_of, places = itemgetter(*columns.coordinates), list(columns.fields.values())
-    values, lines, firsts, others, problems = array("d"), [], [], [], []
+    coordinates_of = itemgetter(*columns.coordinates)
+    others_of = itemgetter(0, *columns.fields.values())
+    values, lines, others, problems = array("d"), [], [], []
     for row in body:
-        cells, problem = row.cells + [""] * (columns.width - len(row.cells)), ""
+        cells, problem = row.cells, ""
+        if len(cells) < columns.width:
+            cells = cells + [""] * (columns.width - len(cells))
         own = numbers(texts := coordinates_of(cells))
         if len(cells) > columns.width:
             problem = f"line {row.line} has {len(cells)} cells, not {columns.width}"
-        elif not sum(map(abs, own)) < LARGEST:
+        elif not math.hypot(*own) < LARGEST:
             _refuse_second_header(row)
-            faulty = next((text for text in texts if not abs(number(text)) < LARGEST / 42), "")
-            problem = f"line {row.line} has {faulty!r} where a number belongs"
-            problem = f"line {row.line} has no hand" if all(map(is_blank, texts)) else problem
-        values.extend(own)
+            problem = _why_unread(row, texts)
+        values.fromlist(own)
         lines.append(row.line)
-        firsts.append(row.cells[0])
-        others.append([cells[place] for place in places])
+        others.append(others_of(cells))
         problems.append(problem)
     points = as_coordinates(np.frombuffer(values)).reshape(-1, 21, 2)
-    fields = dict(zip(columns.fields, zip(*others, strict=True), strict=True))
+    firsts, *by_field = zip(*others, strict=True)
+    fields = dict(zip(columns.fields, by_field, strict=True))
     kept = _are_samples(firsts, fields["label"], points)
     return Table(
         file,
@@ -124,11 +125,19 @@ def _parsed(file: Path, header: Row | None, body: Iterator[Row], columns: Column
     )
 
 
-def _are_samples(firsts: list[str], labels: tuple[str, ...], points: np.ndarray) -> list[bool]:
+def _why_unread(row: Row, cells: tuple[str, ...]) -> str:
+    if all(map(is_blank, cells)):
+        return f"line {row.line} has no hand"
+    faulty = next(cell for cell in cells if not abs(number(cell)) < LARGEST / len(cells))
+    return f"line {row.line} has {faulty!r} where a number belongs"
+
+
+def _are_samples(firsts: tuple[str, ...], labels: tuple[str, ...], points: np.ndarray) -> list[bool]:
     """Not a note under the table, nor a row that sums up others. `sum` on many rows is a gesture."""
     has_numbers = (~np.isnan(points)).sum(axis=(1, 2)) > 1
     shown = Counter(compress(labels, has_numbers))
-    captions = [label if is_text(label) else first for first, label in zip(firsts, labels, strict=True)]
+    named = set(filter(is_text, set(labels)))
+    captions = [label if label in named else first for first, label in zip(firsts, labels, strict=True)]
     summaries = {
         caption
         for caption, count in Counter(captions).items()

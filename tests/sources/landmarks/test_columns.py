@@ -147,14 +147,16 @@ def test_a_bad_row_is_quarantined_and_the_rest_read(tmp_path):
     table.loc[0, "y3"] = "n/a"
     table.loc[1, COORDINATES], table.loc[2, COORDINATES] = 0, None
     table.loc[3, COORDINATES] = trees.hand("scattered", 0).ravel()
+    table.loc[4, "x0"] = 0
     samples = read(saved(tmp_path, table))
-    assert [sample.problem for sample in samples[:4]] == [
+    assert [sample.problem for sample in samples[:5]] == [
         "line 2 has 'n/a' where a number belongs",
         "line 3 has all its landmarks at one point",
         "line 4 has no hand",
         "line 5 has points that make no hand",
+        "line 6 has points that make no hand",
     ]
-    assert shown(samples[4:]) == expected()[4:]
+    assert shown(samples[5:]) == expected()[5:]
 
 
 def with_values(values):
@@ -197,6 +199,16 @@ def bare(table):
 def test_a_doubtful_table_is_refused_with_its_cause(tmp_path, table, cause):
     with pytest.raises(GestureError, match=rf"hands\.csv.*{cause}"):
         read(saved(tmp_path, table()))
+
+
+def test_numbers_that_fit_two_arrangements_name_both(tmp_path):
+    points = hands()[1].round()
+    # Read one column later, y and z make the hand, and x is out by a point, which a straight x hides.
+    values = np.dstack([np.tile(np.arange(21.0), (36, 1)), points[..., ::-1]]).reshape(36, -1)
+    with pytest.raises(
+        GestureError, match=r"a hand could be x, y, z of each point in columns \d to 6\d, or x"
+    ):
+        read(saved(tmp_path, bare(pd.DataFrame(values).assign(label=21))))
 
 
 def test_named_points_that_make_no_hand_are_doubted_aloud(tmp_path, capsys):
