@@ -60,7 +60,8 @@ def _rewritten_rows(ledger: pd.DataFrame, rows: pd.DataFrame) -> set[int]:
 
     It holds the same hands as before, rounded or in other units, or now read in the right order.
     """
-    records = rows[rows["form"] == "landmarks"]
+    # A recording is known by its name, and new rows of it must not be dealt out to others.
+    ledger, records = ledger[ledger["basis"] != "recording"], rows[rows["form"] == "landmarks"]
     known, placed = (set(_columns(ledger, "source", name)) for name in ("digest", "path"))
     tables, spared = defaultdict(list), set()
     for index, (source, path, digest) in zip(records.index, _columns(records, *_KEY), strict=True):

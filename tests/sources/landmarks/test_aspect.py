@@ -73,6 +73,12 @@ def test_a_table_whose_every_number_is_rewritten_keeps_its_sides(tmp_path):
     assert usable(after)[["group", "side"]].equals(before[["group", "side"]])
 
 
+def test_new_recordings_in_a_table_of_the_old_length_stay_whole(tmp_path):
+    _, ledger = placed(ingested(tmp_path, stills().assign(recording=[*"abcdef"] * 6)))
+    after, _ = placed(ingested(tmp_path, stills().round().assign(recording=[*"xxyyzz"] * 6)), ledger)
+    assert after.groupby("recording")["group"].nunique().tolist() == [1, 1, 1]
+
+
 def test_written_rows_keep_the_aspect_that_their_table_showed(tmp_path):
     samples = read(saved(tmp_path, stills(WIDE, takes=20)))[:3]
     write_table(tmp_path / "hands.csv", samples)
