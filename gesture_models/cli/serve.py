@@ -147,7 +147,9 @@ def retrain(models: tuple[str, ...]) -> None:
 @click.argument("label")
 @click.option("--person", required=True, help="Who performs it.")
 @click.option("--task", default="pose", help="It decides between stills and clips.")
-@click.option("--video", type=click.Path(exists=True, path_type=Path), help="Read this file instead of a camera.")
+@click.option(
+    "--video", type=click.Path(exists=True, path_type=Path), help="Read this file instead of a camera."
+)
 @click.option("--camera", type=click.IntRange(0), help="The camera's number.  [default: 0]")
 @click.option("--count", type=_COUNT, help="How many to keep.  [default: 20, or the whole video]")
 @click.option("--every", type=click.FloatRange(0, 3600), default=0.3, help="Seconds between stills.")

@@ -35,7 +35,7 @@ class Pixels(ModelInput):
     def read(self, footage: Footage) -> np.ndarray:
         regions: list[np.ndarray | None] = [None]
         if self.spec.needs_hands and self.spec.reads_clips:
-            regions = [footage.track.landmarks[footage.track.seen]]
+            regions = [footage.places()]
         elif self.spec.needs_hands:
             regions = [hand.landmarks for hand in footage.hands]
         media = footage.depth if self.spec.reads_depth else footage.media

@@ -1,7 +1,9 @@
 """Finds the hands in one picture."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -43,6 +45,7 @@ _ROOM_PIXELS = 400
 _SMALL_TILE = 0.42
 _REACH_HANDS = 4
 _BRIGHTER = (255 * np.linspace(0, 1, 256) ** 0.55).astype(np.uint8)
+_SHADOW_LEVEL = 90
 _PLAIN_LEVELS = 12
 
 _HANGING_ANGLE = math.radians(115)
@@ -63,26 +66,54 @@ class HandFinder:
         """The hands in a height x width x 3 array of bytes, most prominent first."""
         rgb = np.ascontiguousarray(rgb)
         hands: list[Hand] = []
-        for look, (picture, palms) in enumerate(self._looks(rgb, hands)):
-            self._add_hands(hands, picture, palms, is_second_look=look > 0)
-            if _ends_search(hands, rgb):
-                break
-        if not hands and self.spec.second_look and max(rgb.shape) <= _CROP_PIXELS:
-            hands = self._read_as_crop(rgb)
+        deque(self._first_hands(rgb, hands), 0)
         return _by_prominence(hands, rgb)[: self.spec.max_hands]
 
     def find_beside(self, rgb: np.ndarray, idle: list[Hand]) -> list[Hand]:
         """Further hands, where `find` stopped at one that shows nothing, such as one holding a phone."""
-        is_worth_it = self.spec.second_look and max(rgb.shape) >= _ROOM_PIXELS and _ends_search(idle, rgb)
-        if not is_worth_it or any(_fills(hand, rgb) for hand in idle):
-            return []
         rgb, hands = np.ascontiguousarray(rgb), list(idle)
-        for view in tiles(rgb):
-            palms = self.networks.detect(rgb, view, _LEAST_PALM_SCORE)
-            self._add_hands(hands, rgb, palms, is_second_look=True)
-            if _ends_search(hands[len(idle) :], rgb):
-                break
+        deque(self._further_hands(rgb, hands), 0)
         return _by_prominence(hands[len(idle) :], rgb)
+
+    def search(self, rgb: np.ndarray, known: list[Hand]) -> Iterator[list[Hand]]:
+        """Both of those, a view at a time. Yields the hands that each view adds."""
+        hands, count = list(known), len(known)
+        for _ in chain(self._first_hands(rgb, hands), self._further_hands(rgb, hands)):
+            yield hands[count:]
+            if (count := len(hands)) >= self.spec.max_hands:
+                return
+
+    def search_within(self, rgb: np.ndarray, known: list[Hand], views: list[Region]) -> Iterator[list[Hand]]:
+        """Likewise in these views alone, and in the first once more if it is in shadow."""
+        hands = list(known)
+        for picture, view in (*((rgb, view) for view in views), (None, views[0])):
+            if picture is None and view.cut(rgb, 8, cv2.BORDER_REPLICATE).mean() > _SHADOW_LEVEL:
+                return
+            picture = cv2.LUT(rgb, _BRIGHTER) if picture is None else picture
+            self._add_hands(hands, picture, self.networks.detect(picture, view, _LEAST_PALM_SCORE), True)
+            yield hands[len(known) :]
+            if len(hands) > len(known):
+                return
+
+    def _first_hands(self, rgb: np.ndarray, hands: list[Hand]) -> Iterator[None]:
+        """Adds to `hands`, and pauses after each view."""
+        for look, (picture, palms) in enumerate(self._looks(rgb, hands)):
+            self._add_hands(hands, picture, palms, is_second_look=look > 0)
+            yield
+            if _ends_search(hands, rgb):
+                return
+        if not hands and self.spec.second_look and max(rgb.shape) <= _CROP_PIXELS:
+            hands += self._read_as_crop(rgb)
+            yield
+
+    def _further_hands(self, rgb: np.ndarray, hands: list[Hand]) -> Iterator[None]:
+        is_worth_it = self.spec.second_look and max(rgb.shape) >= _ROOM_PIXELS and _ends_search(hands, rgb)
+        idle = len(hands)
+        for view in tiles(rgb) if is_worth_it and not any(_fills(hand, rgb) for hand in hands) else ():
+            self._add_hands(hands, rgb, self.networks.detect(rgb, view, _LEAST_PALM_SCORE), True)
+            yield
+            if _ends_search(hands[idle:], rgb):
+                return
 
     def _looks(self, rgb: np.ndarray, found: list[Hand]) -> Iterator[tuple[np.ndarray, list[Palm]]]:
         """The palms in one view after another, likeliest view first, for as long as the caller asks."""

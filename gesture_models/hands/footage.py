@@ -9,10 +9,12 @@ import numpy as np
 
 from gesture_models.errors import MediaError
 from gesture_models.hands.finder import HandFinder
-from gesture_models.hands.tracking.clip_tracker import track_clip
+from gesture_models.hands.tracking.steps import Step
+from gesture_models.hands.tracking.tracker import Tracker
+from gesture_models.hands.tracking.tracks import clip_track
 from gesture_models.hands.types import Hand, Track
 from gesture_models.vision.depth import read_depth
-from gesture_models.vision.media import Media
+from gesture_models.vision.media import PICTURE_PIXELS, Media, fitted
 
 Value = TypeVar("Value")
 
@@ -61,9 +63,18 @@ class Footage:
         return self._finder().find(self.media.middle)
 
     @_once
+    def steps(self) -> list[Step]:
+        tracker = Tracker(self._finder())
+        return [tracker.step(frame, seconds) for frame, seconds in self.media.as_a_stream()]
+
+    @_once
     def track(self) -> Track:
-        frames, times = zip(*self.media, strict=True)
-        return track_clip(frames, np.array(times), self._finder().networks)
+        return clip_track(self.steps)
+
+    def places(self) -> np.ndarray:
+        """Every landmark of the track, in pixels of `media`."""
+        scale = self.media.size[0] / fitted(self.media.original_size, PICTURE_PIXELS)[0]
+        return self.track.landmarks[self.track.seen] * scale
 
     def look_past_idle_hands(self) -> bool:
         """Whether a closer search finds other hands, which then lead `hands`."""

@@ -7,6 +7,9 @@ FINGERTIPS = [4, 8, 12, 16, 20]
 PARENTS = np.array([0, 0, 1, 2, 3, 0, 5, 6, 7, 0, 9, 10, 11, 0, 13, 14, 15, 0, 17, 18, 19])
 """The landmark that each one hangs from. The wrist stands for itself."""
 
+REACH_PALMS = 8
+"""An arm's length. Whatever is further than this from a hand is someone else's."""
+
 _TINY = 1e-6
 
 
@@ -29,3 +32,13 @@ def palm_size(landmarks: np.ndarray) -> np.ndarray:
         *(np.max(one, axis=-1) - np.min(one, axis=-1) for one in (landmarks[..., 0], landmarks[..., 1]))
     )
     return np.maximum(np.maximum(along, 1.4 * width), np.maximum(0.4 * reach, _TINY))
+
+
+def middle(landmarks: np.ndarray) -> np.ndarray:
+    """The middle of the palm, which stays put as the fingers move."""
+    return landmarks[..., [0, 5, 17], :].mean(axis=-2)
+
+
+def apart(first: np.ndarray, second: np.ndarray, hand: np.ndarray) -> float:
+    """The mean distance between two points or sets of points, in palms of a hand."""
+    return float(length(first - second).mean() / palm_size(hand))

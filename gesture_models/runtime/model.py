@@ -67,7 +67,7 @@ class Model:
             best.label,
             best.score,
             dict(zip(self.bundle.spec.labels, best.scores.tolist(), strict=True)),
-            [_as_given(hand, by_hand.get(id(hand)), footage) for hand in hands],
+            [as_given(hand, by_hand.get(id(hand)), footage) for hand in hands],
             self.bundle.spec.commands.get(best.label),
             self.version,
         )
@@ -81,7 +81,7 @@ class Model:
         return finder
 
 
-def _as_given(hand: Hand, answer: Answer | None, footage: Footage) -> SeenHand:
+def as_given(hand: Hand, answer: Answer | None, footage: Footage) -> SeenHand:
     """Undoes the shrinking and unmirroring, so that landmarks lie on the caller's own picture."""
     width = footage.media.original_size[0]
     landmarks = hand.landmarks * (width / footage.media.size[0])

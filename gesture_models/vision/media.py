@@ -88,6 +88,15 @@ class Media:
             yield timed
         self._kept = kept
 
+    def as_a_stream(self) -> Iterator[tuple[np.ndarray, float]]:
+        """The frames as large as a stream takes them, which is what the tracker must see."""
+        if max(self.original_size) <= CLIP_PIXELS:
+            yield from self
+            return
+        for shot in thinned(self.shots(), KEPT_FPS):
+            frame, _ = shot.decode(PICTURE_PIXELS)
+            yield cv2.flip(frame, 1) if self._mirrored else frame, shot.seconds
+
     def at(self, moments: Iterable[float]) -> Iterator[np.ndarray]:
         """The nearest frame to each of some rising times."""
         frames = self._frames()

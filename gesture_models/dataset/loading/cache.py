@@ -26,7 +26,10 @@ from gesture_models.hands.finder import FINDER_VERSION, HandFinder
 from gesture_models.hands.footage import Footage
 from gesture_models.hands.networks.download import hand_networks
 from gesture_models.hands.settings import TrackerSpec
-from gesture_models.hands.tracking.clip_tracker import CLIP_TRACKER_VERSION
+from gesture_models.hands.tracking.steps import Step
+from gesture_models.hands.tracking.stored_steps import packed_steps, unpacked_steps
+from gesture_models.hands.tracking.tracker import TRACKER_VERSION
+from gesture_models.hands.tracking.tracks import clip_track
 from gesture_models.hands.types import Hand, Track
 from gesture_models.vision.crops import Crop
 from gesture_models.workers import on_all_cores
@@ -75,15 +78,18 @@ class Cache:
         footage = Footage(item.decode, self._finder, item.mirrored, item.file)
         if os.path.exists(self._tracking_path(item)):
             if self.clips:
-                footage.track = self.track(item)
+                footage.steps = self.steps(item)
                 footage.is_clip = True
             else:
                 footage.hands = self._hands(item)[0]
         return footage
 
-    def track(self, item: Item) -> Track:
+    def steps(self, item: Item) -> list[Step]:
         with np.load(self._tracking_path(item)) as arrays:
-            return Track(**arrays)
+            return unpacked_steps(arrays)
+
+    def track(self, item: Item) -> Track:
+        return clip_track(self.steps(item))
 
     def gesturing_hand(self, item: Item) -> Hand | None:
         """The hand that a still's label is about."""
@@ -139,7 +145,7 @@ class Cache:
     def _tracking(self, footage: Footage) -> bytes:
         if self.clips:
             stored = io.BytesIO()
-            np.savez(stored, **vars(footage.track))
+            np.savez(stored, allow_pickle=False, **packed_steps(footage.steps))
             return stored.getvalue()
         hands = [vars(hand) | {"appearance": _packed(hand.appearance)} for hand in footage.hands]
         found = {"size": footage.media.size, "hands": hands}
@@ -159,7 +165,7 @@ class Cache:
         points = None
         if crop.region == "hand":
             if self.clips:
-                points = footage.track.landmarks[footage.track.seen]
+                points = footage.places()
             elif hand := self.gesturing_hand(item):
                 points = hand.landmarks
             if points is None or not len(points):
@@ -187,8 +193,9 @@ class Cache:
 
 @cache
 def _tracking_name(spec: TrackerSpec, clips: bool) -> str:
-    version, suffix = (CLIP_TRACKER_VERSION, ".track.npz") if clips else (FINDER_VERSION, ".hands.json")
-    return value_digest(version, spec)[:12] + suffix
+    if clips:
+        return f"{value_digest(FINDER_VERSION, TRACKER_VERSION, spec)[:12]}.steps.npz"
+    return f"{value_digest(FINDER_VERSION, spec)[:12]}.hands.json"
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Where and which way the pixels of a clip move: the cheap evidence that steers the hand networks."""
+"""Where and which way the pixels move: the cheap evidence that steers the hand networks."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,6 @@ import numpy as np
 from gesture_models.hands.geometry import PARENTS, palm_size
 from gesture_models.hands.regions import Region
 
-STILL_HAND_CHANGE = 0.03
-"""A hand need not be read again until this share of its box has changed."""
-
 _THUMBNAIL_PIXELS = 176
 _CHANGE_LEVEL = 14
 
@@ -19,43 +16,6 @@ _PIXELS_PER_PALM = 8
 # Both in grey levels of mismatch, which is what they are weighed against.
 _REWARD_FOR_CHANGE = 15
 _COST_PER_PALM = 8
-
-
-class PixelMotion:
-    def __init__(self, frames: Sequence[np.ndarray]) -> None:
-        self._frames = frames
-        self._scale = thumbnail_scale(frames[0])
-        small = [thumbnail(frame) for frame in frames]
-        # A webcam changes its exposure when a hand comes into view, and that is not movement.
-        samples = np.array([one[::6, ::6, 1].ravel() for one in small]) + 8.0
-        self._gains = np.median(samples[len(frames) // 2] / samples, axis=1).tolist()
-        self._thumbnails = [cv2.convertScaleAbs(s, alpha=g) for s, g in zip(small, self._gains, strict=True)]
-        self.amounts = np.array([self._moving(step).mean() for step in range(len(frames))])
-        """The share of the picture that moves at each step."""
-
-    def changed(self, first: int, second: int) -> np.ndarray:
-        """A thumbnail's mask of what differs between two frames."""
-        return differs(self._thumbnails[first], self._thumbnails[second])
-
-    def share_changed(self, first: int, second: int, landmarks: np.ndarray) -> float:
-        """How much of the box around these landmarks differs between two frames."""
-        box = box_around(landmarks, self._scale)
-        before, after = self._thumbnails[first][box], self._thumbnails[second][box]
-        return float(differs(before, after).mean()) if before.size else 0.0
-
-    def busy_region(self, step: int) -> Region:
-        """A view of what moves at a step whose amount is above zero."""
-        rows, columns = np.nonzero(self._moving(step))
-        low, high = np.percentile([columns, rows], (3, 97), axis=1) / self._scale
-        least_edge = 0.3 * max(self._frames[0].shape[:2])
-        return Region((low + high) / 2, max(1.4 * float((high - low).max()), least_edge))
-
-    def shift(self, first: int, second: int, landmarks: np.ndarray) -> np.ndarray:
-        frames, gains = (self._frames[first], self._frames[second]), (self._gains[first], self._gains[second])
-        return hand_shift(frames, gains, landmarks)
-
-    def _moving(self, step: int) -> np.ndarray:
-        return self.changed(max(step - 1, 0), step) | self.changed(step, min(step + 1, len(self._frames) - 1))
 
 
 def thumbnail_scale(frame: np.ndarray) -> float:

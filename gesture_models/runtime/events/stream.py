@@ -3,30 +3,36 @@
 import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from functools import partial
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from gesture_models.errors import GestureError
+from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.footage import Footage
-from gesture_models.hands.networks.mediapipe import MediaPipeNetworks
-from gesture_models.hands.tracking.differences import FrameDifferencer
-from gesture_models.hands.tracking.live_tracker import LiveTracker, TrackedFrame
+from gesture_models.hands.geometry import middle
+from gesture_models.hands.tracking.tracker import Tracker
 from gesture_models.runtime.bundle import NETWORKS_FOLDER
-from gesture_models.runtime.classifier import Answer
-from gesture_models.runtime.events.motion_trigger import MotionTrigger
-from gesture_models.runtime.events.pose_trigger import PoseTrigger
-from gesture_models.runtime.events.trigger import Trigger, TriggerInput
-from gesture_models.runtime.model import Model
+from gesture_models.runtime.events.listener import Listener
+from gesture_models.runtime.events.trigger import Firing, Kind
+from gesture_models.runtime.model import Model, as_given
 from gesture_models.runtime.prediction import Prediction
 from gesture_models.vision.decoding import from_arrays
+from gesture_models.vision.media import KEPT_FPS, SLACK_SECONDS
 
-_SHORTEST_STEP_SECONDS = 1 / 45
 _JITTER_SECONDS = 0.1
 _RESTART_SECONDS = 2
-_ECHO_SECONDS = 1.5
+
+
+@dataclass(frozen=True)
+class EventHand:
+    id: int
+    """The same for as long as the hand stays in view, in one stream."""
+    handedness: str
+    x: float
+    """The middle of the palm, in pixels of the frames as they were given."""
+    y: float
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,10 @@ class Event:
     command: str | None
     task: str
     version: str | None
+    kind: Kind = "start"
+    """A `release` has no command."""
+    hand: EventHand | None = None
+    """None for a model that tracks no hands."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -68,101 +78,77 @@ class Stream:
     def __init__(self, models: Callable[[], list[Model]], mirrored: bool = False) -> None:
         self._models = models
         self._mirrored = mirrored
-        self._sensor = FrameDifferencer()
-        self._tracker: LiveTracker | None = None
-        self._triggers: dict[tuple[str, bool], Trigger] = {}
+        self._in_use: list[Model] = []
+        self._tracker = Tracker(None)
+        self._listener = Listener()
         self._clock = 0.0
         """Rises as the caller's time does, and goes on rising where that starts again."""
-        self._last: Update | None = None
-        self._last_from: tuple[object, ...] = ()
-        self._fired: dict[str, tuple[str, float]] = {}
-        """For each label, the task that last fired it, and when that task last saw it."""
-        self._prepare(models())
+        self._last: tuple[Update, Footage] | None = None
+        self._use(models())
 
     def push(self, rgb_frame: np.ndarray, seconds: float) -> Update:
         """`seconds` is when the frame was taken, on any clock. The caller may reuse the frame's memory."""
         if not isinstance(seconds, Real) or not math.isfinite(seconds):
             raise GestureError(f"A frame's time must be a finite number of seconds, got {seconds!r}")
-        seconds, models = float(seconds), self._models()
-        footage = Footage(partial(from_arrays, [rgb_frame]), models[0].finder, self._mirrored)
-        origin = (footage.media.original_size, *models)
+        seconds, models, media = float(seconds), self._models(), from_arrays([rgb_frame])
         if self._last:
-            elapsed = seconds - self._last.time
-            if -_JITTER_SECONDS < elapsed < _SHORTEST_STEP_SECONDS and origin == self._last_from:
-                return Update(seconds, self._last.predictions, [])
+            last, before = self._last
+            elapsed, shortest = seconds - last.time, 1 / KEPT_FPS - SLACK_SECONDS
+            is_same = models == self._in_use and np.shape(rgb_frame)[1::-1] == before.media.original_size
+            if -_JITTER_SECONDS < elapsed < shortest and is_same:
+                return Update(seconds, last.predictions, [])
             is_running = -_JITTER_SECONDS < elapsed < _RESTART_SECONDS
-            self._clock += max(elapsed, _SHORTEST_STEP_SECONDS) if is_running else _RESTART_SECONDS
-        self._prepare(models)
-        given = self._trigger_input(footage)
-        predictions, events = {}, []
-        for model in models:
-            output = self._trigger(model).update(model, given)
-            predictions[model.bundle.spec.task] = model.prediction(output.answers, footage)
-            events += [_event(model, answer, seconds) for answer in output.fired]
-        for label, (task, seen) in self._fired.items():
-            if task in predictions and predictions[task].label == label and self._is_recent(seen):
-                self._fired[label] = task, self._clock
-        self._last, self._last_from = Update(seconds, predictions, self._without_echoes(events)), origin
-        return self._last
+            self._clock += max(elapsed, shortest) if is_running else _RESTART_SECONDS
+        self._use(models)
+        frame = Footage(lambda: media, models[0].finder, self._mirrored)
+        step = self._tracker.step(frame.media.middle.copy(), self._clock)
+        frame.hands = [sighting.hand for sighting in step.sightings.values()]
+        (firings,) = self._listener.hear(step, frame)
+        predictions = {
+            model.bundle.spec.task: model.prediction(self._listener.answers(model), frame) for model in models
+        }
+        self._last = Update(seconds, predictions, self._events(firings, seconds, frame)), frame
+        return self._last[0]
 
     def finish(self) -> list[Event]:
-        """The event of a gesture that the last frame cut short. Call it when a video ends."""
-        if self._last is None:
-            return []
-        events = [
-            _event(model, answer, self._last.time)
-            for model in self._models()
-            for answer in self._trigger(model).finish(model)
-        ]
-        return self._without_echoes(events)
+        """The events of gestures that the last frame cut short. Call it when a video ends."""
+        return (
+            self._events(self._listener.finish()[0], self._last[0].time, self._last[1]) if self._last else []
+        )
 
-    def _without_echoes(self, events: list[Event]) -> list[Event]:
-        """`pose` and `motion` both know `stop`, and two events for one gesture would pause and resume."""
-        kept = []
-        for event in events:
-            task, seen = self._fired.get(event.label, (event.task, 0))
-            if task == event.task or not self._is_recent(seen):
-                self._fired[event.label] = event.task, self._clock
-                kept.append(event)
-        return kept
-
-    def _is_recent(self, seen: float) -> bool:
-        return self._clock - seen < _ECHO_SECONDS
-
-    def _prepare(self, models: list[Model]) -> None:
-        specs = [model.bundle.spec for model in models]
-        for index, spec in enumerate(specs):
-            if spec.input.reads_depth:
-                raise GestureError(f"The {spec.task} model reads depth maps, and a stream has only colour")
-            if any(spec.task == other.task for other in specs[:index]):
-                raise GestureError(f"A stream takes one model for each task, and got two for {spec.task}")
-        tracking = [model.bundle for model in models if model.bundle.spec.input.needs_hands]
-        if not tracking:
-            self._tracker = None
+    def _use(self, models: list[Model]) -> None:
+        if models == self._in_use:
             return
-        if self._tracker is None:
-            networks = MediaPipeNetworks(tracking[0].folder / NETWORKS_FOLDER)
-            networks.load()
-            self._tracker, self._sensor = LiveTracker(networks, max_hands=1), FrameDifferencer()
-        self._tracker.max_hands = max(bundle.spec.tracker.max_hands for bundle in tracking)
-        self._tracker.traces_back = any(bundle.spec.input.reads_clips for bundle in tracking)
+        self._listener.use(models)
+        self._in_use = models
+        if not (tracking := [model.bundle for model in models if model.bundle.spec.input.needs_hands]):
+            self._tracker = Tracker(None)
+            return
+        spec = max((bundle.spec.tracker for bundle in tracking), key=lambda one: one.max_hands)
+        if not self._tracker.finder:
+            self._tracker = Tracker(finder := HandFinder.of(tracking[0].folder / NETWORKS_FOLDER, spec))
+            finder.networks.load()
+        else:
+            self._tracker.finder.spec = spec
 
-    def _trigger_input(self, footage: Footage) -> TriggerInput:
-        rgb = footage.media.middle.copy()
-        change = self._sensor.sense(rgb, self._clock)
-        step = self._tracker.step(change) if self._tracker else TrackedFrame(self._clock, change.blobs)
-        footage.hands = [one.hand for one in step.sightings]
-        return TriggerInput(footage, change, step, self._tracker)
-
-    def _trigger(self, model: Model) -> Trigger:
-        spec = model.bundle.spec
-        if (key := (spec.task, spec.input.reads_clips)) not in self._triggers:
-            self._triggers[key] = MotionTrigger() if spec.input.reads_clips else PoseTrigger()
-        return self._triggers[key]
-
-
-def _event(model: Model, answer: Answer, seconds: float) -> Event:
-    spec = model.bundle.spec
-    return Event(
-        seconds, answer.label, answer.score, spec.commands.get(answer.label), spec.task, model.version
-    )
+    def _events(self, firings: list[Firing], seconds: float, frame: Footage) -> list[Event]:
+        models, events = {model.bundle.spec.task: model for model in self._in_use}, []
+        for firing in firings:
+            model, answer, hand = models[firing.task], firing.shown.answer, None
+            if sighting := firing.shown.sighting:
+                x, y = middle(as_given(sighting.hand, None, frame).landmarks).astype(float).round(1).tolist()
+                hand = EventHand(sighting.hand_id, sighting.hand.handedness, x, y)
+            command = model.bundle.spec.commands.get(answer.label) if firing.kind != "release" else None
+            events.append(
+                Event(
+                    seconds,
+                    answer.label,
+                    answer.score,
+                    command,
+                    firing.task,
+                    model.version,
+                    firing.kind,
+                    hand,
+                )
+            )
+        return events

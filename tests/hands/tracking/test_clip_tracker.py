@@ -1,11 +1,11 @@
 import cv2
 import numpy as np
 import pytest
+from gesture_models.hands.tracking.clip_tracker import track_clip
 
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.networks.download import hand_networks
 from gesture_models.hands.settings import TrackerSpec
-from gesture_models.hands.tracking.clip_tracker import track_clip
 from gesture_models.hands.tracking.pixel_motion import PixelMotion
 from gesture_models.synthetic.render.motions import render_motion
 from gesture_models.synthetic.render.poses import render_pose

@@ -1,0 +1,115 @@
+"""Decides when footage is worth the palm detector's time, and where it should look."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gesture_models.hands.finder import HandFinder
+from gesture_models.hands.networks.protocol import Palm
+from gesture_models.hands.regions import Region, whole_picture
+from gesture_models.hands.tracking.blobs import AREA, XX, XY, X, blobs_in
+from gesture_models.hands.tracking.differences import Frame, FrameDifference
+from gesture_models.hands.tracking.pixel_motion import box_around
+from gesture_models.hands.types import Hand
+
+# A gesture gets a burst of looks. Someone who walks about soon uses that up, and gets a trickle.
+_BURST = 8
+_LOOKS_A_BUSY_SECOND = 1.2
+_LOOKS_A_QUIET_SECOND = 4
+_SECONDS_BETWEEN_LOOKS = 0.11
+_SECONDS_BETWEEN_SPARE_LOOKS = 0.8
+# In its first moments a movement is a blur at the edge, and tracing back makes up for a late find.
+_ONSET_SECONDS = 0.2
+_LIMB_SHARE = 0.002
+_LEAST_VIEW = 0.24
+_VIEW_DEVIATIONS = 4.8
+_LEAST_PALM_SCORE = 0.2
+_MOVED_SHARE = 0.15
+
+
+class Search:
+    """Looks at what moves. A new scene is searched as a still is, and so is what differs once it is quiet."""
+
+    def __init__(self, finder: HandFinder) -> None:
+        self._finder = finder
+        self._looks_left = float(_BURST)
+        self._time = self._looked_at = self._quiet_at = self._busy_at = -np.inf
+        self._misses = 0
+        self._surveyed: Frame | None = None
+        self._survey: Iterator[list[Hand]] = iter(())
+
+    def palms(
+        self, change: FrameDifference, hands: list[Hand], is_following: bool, lately: np.ndarray
+    ) -> list[Region]:
+        """Where to read for new hands. `lately` is the mask of what has changed in the last moments."""
+        frame = change.frame
+        blobs = _limbs(change.blobs, frame)
+        elapsed, self._time = frame.time - self._time, frame.time
+        rate = _LOOKS_A_BUSY_SECOND if len(blobs) else _LOOKS_A_QUIET_SECOND
+        self._looks_left = min(self._looks_left + elapsed * rate, _BURST)
+        if len(blobs):
+            self._busy_at = frame.time
+        elif frame.time - self._busy_at >= _ONSET_SECONDS or change.is_cut:
+            self._quiet_at = frame.time
+        wait = _SECONDS_BETWEEN_SPARE_LOOKS if is_following else _SECONDS_BETWEEN_LOOKS * (1 + len(hands))
+        is_due = frame.time - self._looked_at >= wait and frame.time - self._quiet_at >= _ONSET_SECONDS
+        if not is_due or self._looks_left < 1:
+            return []
+        if not len(blobs := _unexplained(change.mask, frame, hands) if is_following else blobs):
+            return []
+        # The largest movement may be a television, so the next largest gets a turn.
+        views = _views_of(blobs[int(self._misses % 4 == 3 and len(blobs) > 1)], frame.rgb)
+        view = views[self._misses % 4 == 1]
+        self._looks_left, self._looked_at, self._misses = self._looks_left - 1, frame.time, self._misses + 1
+        # A cushion that resembles a palm would otherwise be read at every look.
+        palms = self._finder.networks.detect(frame.rgb, view, _LEAST_PALM_SCORE)
+        moved = (palm for palm in palms if frame.share_of(lately, _corners(palm)) > _MOVED_SHARE)
+        return [palm.region for palm in moved if not _is_known(palm, hands)][:1]
+
+    def survey(self, change: FrameDifference, hands: list[Hand]) -> list[Hand]:
+        """One view a frame. Whatever differs from the last survey may be a hand, however slowly it came."""
+        frame = change.frame
+        if change.is_cut:
+            self._surveyed, self._survey = frame, self._finder.search(frame.rgb, hands)
+        elif frame.time - self._busy_at < _SECONDS_BETWEEN_LOOKS:
+            return []
+        elif self._surveyed and len(blobs := _unexplained(frame.changed(self._surveyed), frame, hands)):
+            if frame.time - self._surveyed.time < _SECONDS_BETWEEN_SPARE_LOOKS:
+                return []
+            views = _views_of(blobs[0], frame.rgb)
+            self._surveyed, self._survey = frame, self._finder.search_within(frame.rgb, hands, views)
+        return next(self._survey, [])
+
+    def found_hand(self) -> None:
+        self._looks_left += 1
+        self._misses = 0
+
+
+def _limbs(blobs: np.ndarray, frame: Frame) -> np.ndarray:
+    return blobs[blobs[:, AREA] > _LIMB_SHARE * frame.rgb.shape[0] * frame.rgb.shape[1]]
+
+
+def _unexplained(mask: np.ndarray, frame: Frame, hands: list[Hand]) -> np.ndarray:
+    mask = mask.copy()
+    for hand in hands:
+        mask[box_around(2 * hand.landmarks - hand.landmarks.mean(axis=0), frame.scale)] = False
+    return _limbs(blobs_in(mask, frame.scale), frame)
+
+
+def _views_of(blob: np.ndarray, rgb: np.ndarray) -> list[Region]:
+    """The likelier first. The detector misses a palm that is small in its view, and one that fills it."""
+    whole = whole_picture(rgb)
+    edge = min(
+        max(_VIEW_DEVIATIONS * float(np.sqrt(blob[XX:XY].max())), _LEAST_VIEW * whole.edge), whole.edge
+    )
+    # What moves may be only the fingers of a near hand, or a whole distant person.
+    other = 2 * edge if 2 * edge < whole.edge else edge / 2
+    return [Region(blob[X:XX], edge), Region(blob[X:XX], other)]
+
+
+def _corners(palm: Palm) -> np.ndarray:
+    return palm.center + np.array([[-1], [1]]) * palm.size / 2
+
+
+def _is_known(palm: Palm, hands: list[Hand]) -> bool:
+    return any(np.linalg.norm(hand.landmarks.mean(axis=0) - palm.center) < palm.size for hand in hands)

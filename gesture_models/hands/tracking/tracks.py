@@ -1,0 +1,152 @@
+"""From the tracker's steps to the track of each hand that takes part: what a model of motions reads."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gesture_models.hands.geometry import REACH_PALMS, middle, palm_size
+from gesture_models.hands.tracking.blobs import AREA, XX, X, merged, padded
+from gesture_models.hands.tracking.steps import Sighting, Step
+from gesture_models.hands.types import Track
+
+WINDOW_SECONDS = 3.0
+
+_LEAD_IN_SECONDS = 0.3
+_STIR_PALMS = 0.3
+_SCALE_HOLDS_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Spent:
+    """A hand's movement until this time has given its command."""
+
+    time: float
+    sighting: Sighting
+
+
+@dataclass(frozen=True)
+class HandTrack:
+    track: Track
+    sighting: Sighting
+    """The hand's latest."""
+    travel: float
+    """In palms. A hand that takes no part has none, and only gives scale to a blur beside it."""
+
+    @property
+    def is_eventful(self) -> bool:
+        return bool(self.travel or self.track.movement.any())
+
+
+class Window:
+    """The last few seconds."""
+
+    def __init__(self) -> None:
+        self.steps: deque[Step] = deque()
+        self._last_hand: tuple[float, Sighting] | None = None
+
+    def add(self, step: Step) -> None:
+        if step.is_cut:
+            self.steps.clear()
+        self.steps.append(step)
+        while step.time - self.steps[0].time > WINDOW_SECONDS:
+            self.steps.popleft()
+        if step.sightings:
+            self._last_hand = step.time, next(iter(step.sightings.values()))
+        elif self._last_hand and step.time - self._last_hand[0] > _SCALE_HOLDS_SECONDS:
+            self._last_hand = None
+
+    def tracks(self, spent: Sequence[Spent] = ()) -> list[HandTrack]:
+        remembered = self._last_hand[1] if self._last_hand else None
+        found = tracks_in(list(self.steps), spent, remembered)
+        return [replace(one, track=replace(one.track, ongoing=True)) for one in found]
+
+
+def clip_track(steps: Sequence[Step]) -> Track:
+    """Of the hand that gestures. In a clip where nothing moves, that is one at rest."""
+    if not (found := tracks_in(steps)):
+        times = np.array([step.time for step in steps]) - steps[0].time
+        return Track(times, _nowhere(len(steps)), np.zeros(len(steps), bool), np.zeros((len(steps), 6)))
+    track = found[0].track
+    return track if found[0].is_eventful else replace(track, read=track.seen)
+
+
+def tracks_in(
+    steps: Sequence[Step], spent: Sequence[Spent] = (), remembered: Sighting | None = None
+) -> list[HandTrack]:
+    """The busiest first. Where no hand takes part, one that rests or was seen earlier stands in."""
+    times, blobs = np.array([step.time for step in steps]), padded([step.blobs for step in steps])
+    hands: dict[int, np.ndarray] = {}
+    latest: dict[int, Sighting] = {}
+    for index, step in enumerate(steps):
+        for hand_id, sighting in step.sightings.items():
+            if hand_id not in hands:
+                hands[hand_id] = _nowhere(len(steps))
+            hands[hand_id][index], latest[hand_id] = sighting.hand.landmarks, sighting
+            for back, landmarks in enumerate(sighting.earlier[:index], 1):
+                hands[hand_id][index - back] = landmarks
+    if not latest and not remembered:
+        return []
+    is_open = {hand_id: np.ones(len(steps), bool) for hand_id in hands}
+    for one in spent:
+        is_near = _distances(blobs, one.sighting.hand.landmarks[None]) < REACH_PALMS
+        blobs[(times <= one.time)[:, None] & is_near] = 0
+        is_open[one.sighting.hand_id] = times > one.time
+
+    parts = []
+    for hand_id, landmarks in hands.items():
+        read, travel = _part_taken(landmarks, times, is_open[hand_id], latest[hand_id].arrived_at)
+        if travel:
+            parts.append((np.where(read[:, None, None], landmarks, np.nan), read, latest[hand_id], travel))
+    if not parts:
+        idle = [*latest.values()] or [one for one in (remembered,) if one]
+        sighting = max(idle, key=lambda one: _area_near(blobs, one))
+        landmarks = _nowhere(len(steps))
+        landmarks[:] = sighting.hand.landmarks
+        parts.append((landmarks, np.zeros(len(steps), bool), sighting, 0))
+
+    distances = np.array([_distances(blobs, landmarks) for landmarks, *_ in parts])
+    # Movement close to a hand tells of it, even when it is another hand's.
+    is_own = (distances < REACH_PALMS / 2) | (
+        (distances < REACH_PALMS) & (distances == distances.min(axis=0))
+    )
+    found = [
+        HandTrack(Track(times - times[0], landmarks, read, merged(blobs * own[..., None])), sighting, travel)
+        for (landmarks, read, sighting, travel), own in zip(parts, is_own, strict=True)
+    ]
+    return sorted(found, key=lambda one: -one.travel)
+
+
+def _part_taken(
+    landmarks: np.ndarray, times: np.ndarray, is_open: np.ndarray, arrived_at: float
+) -> tuple[np.ndarray, float]:
+    """The steps that belong to a hand's movement, and how far it goes in them."""
+    read = is_open & ~np.isnan(landmarks[:, 0, 0])
+    if not read.any():
+        return read, 0
+    hands = landmarks[read]
+    travel = np.abs(hands - hands[0]).max(axis=(1, 2)) / np.median(palm_size(hands))
+    begun = arrived_at if arrived_at >= times[is_open][0] else np.inf
+    if travel.max() > 2 * _STIR_PALMS:
+        begun = min(begun, times[read][np.argmax(travel > _STIR_PALMS)])
+    # However long it waited, that was no part of this gesture, and may have been the end of the last.
+    read &= times >= begun - _LEAD_IN_SECONDS
+    return read, _STIR_PALMS + float(travel.max()) if read.any() else 0
+
+
+def _distances(blobs: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    """In palms, from each of steps x N blobs to the nearest place where a hand has been."""
+    hands = landmarks[~np.isnan(landmarks[:, 0, 0])]
+    # A long clip would otherwise take the square of its length.
+    hands = hands[:: len(hands) // 40 + 1]
+    gaps = blobs[..., None, X:XX] - middle(hands)
+    return np.hypot(gaps[..., 0], gaps[..., 1]).min(axis=-1) / palm_size(hands).mean()
+
+
+def _area_near(blobs: np.ndarray, sighting: Sighting) -> float:
+    return float(blobs[_distances(blobs, sighting.hand.landmarks[None]) < REACH_PALMS, AREA].sum())
+
+
+def _nowhere(steps: int) -> np.ndarray:
+    return np.full((steps, 21, 2), np.nan, np.float32)

@@ -1,0 +1,154 @@
+"""Asking a model, step by step, what each hand in a stream shows."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from gesture_models.hands.footage import Footage
+from gesture_models.hands.tracking.blobs import AREA
+from gesture_models.hands.tracking.steps import Sighting, Step
+from gesture_models.hands.tracking.tracks import WINDOW_SECONDS, HandTrack, Spent, Window, clip_track
+from gesture_models.hands.types import Hand
+from gesture_models.runtime.classifier import Answer
+from gesture_models.runtime.model import Model
+from gesture_models.vision.media import CLIP_PIXELS, Media, shrink
+
+_SECONDS_BETWEEN_ANSWERS = 0.12
+_OVER_SECONDS = 0.8
+_STIRRING_SHARE = 0.001
+
+
+@dataclass(frozen=True)
+class Shown:
+    answer: Answer
+    sighting: Sighting | None = None
+    """None for a model that reads the whole picture."""
+    is_over: bool = False
+    """The movement has ended, so there is nothing more to wait for."""
+    is_blurred: bool = False
+    """The hand that moves could not be read, and `sighting` is of one beside it."""
+
+
+class Reader(Protocol):
+    def add(self, step: Step, frame: Footage) -> None: ...
+
+    def shown(self, spent: Sequence[Spent], is_over: bool = False) -> list[Shown]:
+        """At the last step. Several triggers may ask, each with what it has spent."""
+        ...
+
+
+def reader_for(model: Model) -> Reader:
+    spec = model.bundle.spec.input
+    if spec.reads_clips:
+        return TrackReader(model) if spec.kind.answers_early else ClipReader(model)
+    return PoseReader(model)
+
+
+class PoseReader:
+    """Asks again only when a hand has been read again, or the picture has changed."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._shown: list[Shown] = []
+        self._answers: dict[int, tuple[Hand, list[Answer]]] = {}
+        self._answered_at = -np.inf
+
+    def add(self, step: Step, frame: Footage) -> None:
+        if self._model.bundle.spec.input.needs_hands:
+            self._answers = {key: self._of_hand(one, frame) for key, one in step.sightings.items()}
+            self._shown = [
+                Shown(answer, step.sightings[key])
+                for key, (_, answers) in self._answers.items()
+                for answer in answers
+            ]
+        elif step.is_cut or len(step.blobs) or step.time - self._answered_at >= _OVER_SECONDS:
+            self._shown, self._answered_at = (
+                list(map(Shown, self._model.classifier.answers(frame))),
+                step.time,
+            )
+
+    def shown(self, spent: Sequence[Spent], is_over: bool = False) -> list[Shown]:
+        return self._shown
+
+    def _of_hand(self, sighting: Sighting, frame: Footage) -> tuple[Hand, list[Answer]]:
+        if (last := self._answers.get(sighting.hand_id)) and last[0] is sighting.hand:
+            return last
+        alone = copy(frame)
+        alone.hands = [sighting.hand]
+        return sighting.hand, self._model.classifier.answers(alone)
+
+
+class TrackReader:
+    """Asks about the last seconds of each hand, for as long as anything has happened in them."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._window = Window()
+        self._frame: Footage | None = None
+        self._due = self._stirred_at = -np.inf
+        self._known: dict[tuple[object, ...], list[Shown]] = {}
+
+    def add(self, step: Step, frame: Footage) -> None:
+        self._window.add(step)
+        self._frame = frame
+        moved_at = [max(one.still_since, one.arrived_at) for one in step.sightings.values()]
+        self._stirred_at = max(self._stirred_at, *moved_at, step.time if len(step.blobs) else -np.inf)
+        if step.is_cut or step.time >= self._due:
+            self._known, self._due = {}, step.time + _SECONDS_BETWEEN_ANSWERS
+
+    def shown(self, spent: Sequence[Spent], is_over: bool = False) -> list[Shown]:
+        if not self._frame or self._window.steps[-1].time - self._stirred_at > 2 * _OVER_SECONDS:
+            return []
+        key = (is_over, *((one.time, one.sighting.hand_id) for one in spent))
+        if key not in self._known:
+            tracks = (one for one in self._window.tracks(spent) if one.is_eventful)
+            self._known[key] = [self._of_track(one, self._frame, is_over) for one in tracks]
+        return self._known[key]
+
+    def _of_track(self, one: HandTrack, frame: Footage, is_over: bool) -> Shown:
+        clip = copy(frame)
+        clip.is_clip, clip.track = True, replace(one.track, ongoing=not is_over)
+        return Shown(self._model.classifier.answers(clip)[0], one.sighting, is_over, not one.travel)
+
+
+class ClipReader:
+    """A model of pixels has learned only whole gestures, so it is asked once each movement is over."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._taken: list[tuple[Step, np.ndarray]] = []
+        self._frame: Footage | None = None
+        self._stirred_at: float | None = None
+        self._shown: list[Shown] = []
+
+    def add(self, step: Step, frame: Footage) -> None:
+        self._frame, self._shown = frame, []
+        if step.is_cut or self._stirred_at is None:
+            self._taken, self._stirred_at = [] if step.is_cut else self._taken[-2:], None
+        self._taken.append((step, shrink(frame.media.middle, CLIP_PIXELS).copy()))
+        if step.blobs[:, AREA].sum() > _STIRRING_SHARE * np.prod(frame.media.size):
+            self._stirred_at = step.time
+        if self._stirred_at is not None and (
+            step.time - self._stirred_at >= _OVER_SECONDS
+            or step.time - self._taken[0][0].time >= WINDOW_SECONDS
+        ):
+            self._answer()
+
+    def shown(self, spent: Sequence[Spent], is_over: bool = False) -> list[Shown]:
+        if is_over and self._stirred_at is not None:
+            self._answer()
+        return self._shown
+
+    def _answer(self) -> None:
+        assert self._frame
+        steps, frames = zip(*self._taken, strict=True)
+        clip, width = copy(self._frame), self._frame.media.size[0]
+        clip.is_clip, clip.media = True, Media.of(frames, [step.time for step in steps])
+        track = clip_track(steps)
+        clip.track = replace(track, landmarks=track.landmarks * clip.media.size[0] / width)
+        hand = next((one for step in reversed(steps) for one in step.sightings.values()), None)
+        self._shown = [Shown(answer, hand, is_over=True) for answer in self._model.classifier.answers(clip)]
+        self._taken, self._stirred_at = [], None
