@@ -4,6 +4,8 @@ default:
   min_macro_f1: 0.85
   min_recall: 0.7 # for every gesture
   max_false_fires: 0.1 # the share of `none` samples taken for a gesture
+  max_missed: null # of gestures, when the test side is played as streams; null is 1 - min_recall
+  max_false_commands_an_hour: null # in those streams; null is 1200 x max_false_fires
   min_test_samples: 5 # of every label; one with fewer has not passed
   max_latency_ms: 2000 # median CPU time from file to answer
   max_size_mb: 250

@@ -67,7 +67,39 @@ sources:
     labels: {finger_heart: none, grab: none, noise: none, wave: none}
     mirrored: true
     licence: MIT
+  utd_mhad:
+    kind: folder
+    path: data/external/utd_mhad
+    task: motion
+    pattern: "{person}/{label}/*"
+    labels: {clap: none, throw: none, wave: none}
+    mirrored: true
+  flicks:
+    kind: folder
+    path: data/external/flicks
+    task: motion
+    pattern: "{label}/*"
+    labels: {come: none, ok: none, tap: none}
+    side: train
   # Real people whose hands move and mean no command.
+  signing:
+    kind: folder
+    path: data/external/no_commands/signing
+    task: motion
+    label: none
+    pattern: "{person}/*"
+  signals:
+    kind: folder
+    path: data/external/no_commands/signals
+    task: motion
+    label: none
+  everyday:
+    kind: folder
+    path: data/external/no_commands/everyday
+    task: motion
+    label: none
+    pattern: "{person}/*"
+    checks: {max_no_hand: 1}
   sign_words:
     kind: folder
     path: data/external/sign_words

@@ -53,5 +53,13 @@ PLACED: dict[str, Any] = {
     "refused": False,  # In the ledger: it was quarantined for crossing.
 }
 ANSWERED: dict[str, Any] = {"predicted": "", "score": 0.0, "hand": "", "by_folds": False}
+STREAMED: dict[str, Any] = {
+    "fired": "",  # JSON: for each point of the model's curve, labels and their seconds from the sample's end.
+    "seconds": 0.0,
+    # At the point at which the model fires:
+    "missed": False,
+    "false_commands": 0,
+    "delay": np.nan,
+}
 
-COLUMNS = READ | MEASURED | dict.fromkeys(FLAGS, False) | PLACED | ANSWERED
+COLUMNS = READ | MEASURED | dict.fromkeys(FLAGS, False) | PLACED | ANSWERED | STREAMED

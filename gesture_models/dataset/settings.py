@@ -8,6 +8,7 @@ from pydantic import Field, PositiveInt, StringConstraints, ValidationInfo, fiel
 
 from gesture_models.features.augment.settings import Augmentation
 from gesture_models.labels import NONE, composed, plain, spelt_as
+from gesture_models.runtime.events.settings import EventSettings
 from gesture_models.settings import Fraction, Settings, one_of
 from gesture_models.sources.kinds import KINDS
 from gesture_models.sources.patterns import compile_pattern
@@ -134,6 +135,7 @@ class Task(Settings):
     """Labels that differ, although they look alike and no source shows both."""
     supply_negatives: bool = True
     commands: dict[Label, str] = {}
+    events: EventSettings = EventSettings()
     split: Split = Split()
     augment: Augmentation = Augmentation()
 
@@ -167,9 +169,14 @@ class Task(Settings):
             ("mirror_pairs", chain(*self.mirror_pairs)),
             ("distinct", chain(*self.distinct)),
             ("commands", self.commands),
+            ("events", [*self.events.repeat, *self.events.release, *filter(None, [self.events.wake])]),
         ):
             if unknown := [label for label in named if label not in self.labels]:
                 raise ValueError(f"{key} names {unknown[0]!r}, which is not in labels")
+        if self.clips and (self.events.repeat or self.events.release):
+            raise ValueError("events: `repeat` and `release` are for poses, and this task takes clips")
+        if self.events.wake == NONE:
+            raise ValueError("events: “none” is no gesture, so it cannot wake")
         return self
 
     @property

@@ -8,11 +8,14 @@ from pathlib import Path
 import pandas as pd
 
 from gesture_models.console import say
-from gesture_models.dataset.manifest import readable_by
+from gesture_models.dataset.manifest import readable_by, usable
 from gesture_models.dataset.splits.folds import folds, scarce_folds
+from gesture_models.evaluation.events import fitted_curve
+from gesture_models.evaluation.evidence import evidence
 from gesture_models.evaluation.metrics import summarise
 from gesture_models.evaluation.records import Scores
 from gesture_models.evaluation.scoring import score
+from gesture_models.runtime.bundle import Bundle
 from gesture_models.runtime.model import Model
 from gesture_models.training.recipe import Recipe
 from gesture_models.training.shortcuts import record_shortcuts
@@ -44,7 +47,7 @@ def train_with_folds(
         return replace(shortcuts, deadline=time.time() + (shortcuts.deadline - time.time()) / models_left)
 
     own = share(len(parts) + 1)
-    train(name, recipe, data, folder, own)
+    train_with_trigger(name, recipe, data, folder, own)
     record_shortcuts(folder, bool(own.start), own.deadline)
     answers = []
     for done, rows in enumerate(parts):
@@ -54,6 +57,18 @@ def train_with_folds(
             own = replace(own, start=None)
         answers.append(_held_out_answers(name, recipe, replace(data, rows=rows), own))
     return pd.concat(answers).assign(by_folds=True) if answers else None
+
+
+def train_with_trigger(
+    name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Shortcuts
+) -> Bundle:
+    """A model, with the curve of its events on the validation side."""
+    bundle = train(name, recipe, data, folder, shortcuts)
+    validation = readable_by(usable(data.rows[data.rows["side"] == "val"]), recipe.spec)
+    if validation.empty:
+        return bundle
+    answers = score(Model(bundle), evidence(validation), data.cache)
+    return bundle.amended(trigger=fitted_curve(answers, bundle.spec))
 
 
 def _held_out_answers(name: str, recipe: Recipe, data: TaskData, shortcuts: Shortcuts) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Everything that is measured and shown of one bundle."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +12,17 @@ from gesture_models.dataset.contact_sheets import save_samples
 from gesture_models.dataset.loading.cache import Cache
 from gesture_models.errors import GestureError
 from gesture_models.evaluation import records
+from gesture_models.evaluation.events import as_it_fires, event_figures
 from gesture_models.evaluation.evidence import evidence
 from gesture_models.evaluation.metrics import summarise
-from gesture_models.evaluation.plots import plot_confusion, plot_curves
+from gesture_models.evaluation.plots import plot_confusion, plot_curves, plot_events
 from gesture_models.evaluation.probes import record_probes
 from gesture_models.evaluation.scoring import latencies, score, timing_files
 from gesture_models.files import read_json, write_json
 from gesture_models.labels import NONE
 from gesture_models.pages import write_page
 from gesture_models.runtime.bundle import Bundle
+from gesture_models.runtime.events.settings import EventSettings
 from gesture_models.runtime.model import Model
 from gesture_models.training.outputs import BUNDLE_FOLDER, FOLDS_FILE, HISTORY_FILE
 
@@ -32,14 +35,18 @@ def evaluate(
     cache: Cache,
     source_notes: Mapping[str, Mapping[str, Any]],
     folder: Path,
+    commands: Mapping[str, str] | None = None,
+    events: EventSettings | None = None,
 ) -> tuple[records.Metrics, pd.DataFrame]:
-    """Returns the metrics and the answers on the test side."""
+    """Returns the metrics and the answers on the test side. Events are as its task's settings make them."""
     bundle = Bundle.open(trained / BUNDLE_FOLDER)
     model, spec = Model(bundle), bundle.spec
     answers = score(model, manifest.usable(rows[rows["side"].isin(("val", "test"))]), cache)
     timed = timing_files(rows.loc[evidence(answers[answers["side"] == "test"]).index], cache.roots)
     if (trained / FOLDS_FILE).exists():
         answers = pd.concat([answers, manifest.read_manifest(trained / FOLDS_FILE)], ignore_index=True)
+    in_use = spec.for_app(commands or {}, events or EventSettings())
+    answers = as_it_fires(answers, in_use)
     val, test = (evidence(answers[answers["side"] == side]) for side in ("val", "test"))
     if val.empty or test.empty:
         raise GestureError(f"the held-out data has nothing for a model that reads {spec.input.kind.in_words}")
@@ -60,8 +67,8 @@ def evaluate(
     metrics = records.Metrics(
         manifest.fingerprint(rows),
         bundle.behaviour,
-        summarise(val),
-        summarise(test),
+        replace(summarise(val), events=event_figures(val, in_use)),
+        replace(summarise(test), events=event_figures(test, in_use)),
         leans_on_renders=spec.input.reads_pixels and bool(rendered_only.any()),
         latency_ms=latencies([model], timed)[0],
         size_mb=round(bundle.megabytes, 2),
@@ -71,6 +78,7 @@ def evaluate(
     )
 
     plot_curves(read_json(trained / HISTORY_FILE), test, folder / "curves.png")
+    plot_events({"validation": metrics.val.events, "test": metrics.test.events}, folder / "events.png")
     plot_confusion(test, spec.labels, folder / "confusion.png", normalised=False)
     plot_confusion(test, spec.labels, folder / "confusion_normalised.png", normalised=True)
     mistakes = test[test["label"] != test["predicted"]]

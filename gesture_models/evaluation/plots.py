@@ -1,5 +1,6 @@
 """A model's charts."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import matplotlib
@@ -8,6 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from gesture_models.evaluation.metrics import reliability
+from gesture_models.evaluation.records import Events
 
 # Labels are users' text: `$` in one must not start a formula.
 matplotlib.rcParams.update({"text.parse_math": False, "font.size": 9, "savefig.dpi": 90})
@@ -30,6 +32,27 @@ def plot_curves(history: list[dict[str, float]], answers: pd.DataFrame, path: Pa
     calibration.plot([0, 1], [0, 1], color="lightgrey")
     calibration.scatter(bands["score"], bands["right"], s=10 + 200 * bands["samples"] / len(answers))
     calibration.set(title="Calibration on test data", xlabel="score", ylabel="share right")
+    figure.savefig(path)
+
+
+def plot_events(sides: Mapping[str, Events | None], path: Path) -> None:
+    """Misses against false commands, and the delay, along the curve. A ring marks the chosen point."""
+    figure = Figure((8, 3.4))
+    misses, delays = figure.subplots(1, 2, sharex=True)
+    figure.subplots_adjust(left=0.08, right=0.98, bottom=0.14, wspace=0.25)
+    for name, events in ((name, events) for name, events in sides.items() if events):
+        false = [point.false_an_hour for point in events.curve]
+        for axes, values in (
+            (misses, [100 * point.missed for point in events.curve]),
+            (delays, [np.nan if point.delay is None else point.delay for point in events.curve]),
+        ):
+            (line,) = axes.plot(false, values, marker=".", label=name)
+            axes.plot(
+                false[events.level], values[events.level], "o", ms=11, mfc="none", color=line.get_color()
+            )
+    misses.set(title="Missed gestures", xlabel="false commands an hour", ylabel="%")
+    delays.set(title="Median delay", xlabel="false commands an hour", ylabel="seconds")
+    misses.legend()
     figure.savefig(path)
 
 

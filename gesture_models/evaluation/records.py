@@ -27,6 +27,35 @@ class Share(Counts):
 
 
 @dataclass(frozen=True)
+class EventPoint:
+    """Where a label fires once it has had this score for this long."""
+
+    score: float
+    seconds: float
+    missed: float
+    false_commands: int
+    false_an_hour: float
+    delay: float | None
+    """The median, from the end of a gesture's sample."""
+
+    def __str__(self) -> str:
+        return f"{self.missed:.1%} missed and {self.false_an_hour:.0f} false commands an hour"
+
+
+@dataclass(frozen=True)
+class Events:
+    gestures: int
+    minutes: float
+    curve: list[EventPoint]
+    level: int
+    """The point at which the model fires."""
+
+    @property
+    def point(self) -> EventPoint:
+        return self.curve[self.level]
+
+
+@dataclass(frozen=True)
 class Scores(Share):
     """Of one side. Intervals are 95%, and None for a single group."""
 
@@ -41,6 +70,7 @@ class Scores(Share):
     by_label: dict[str, Share]
     by_source: dict[str, Share]
     by_hand: dict[str, Share]
+    events: Events | None = None
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from gesture_models.dataset.loading.cache import Cache
 from gesture_models.dataset.loading.items import Item, items_of
 from gesture_models.dataset.loading.stored import load_inputs
 from gesture_models.dataset.manifest import readable_by
+from gesture_models.evaluation.streams import streamed
 from gesture_models.runtime.classifier import Answer
 from gesture_models.runtime.model import Model
 from gesture_models.vision.media import DEFAULT_FPS
@@ -43,12 +44,14 @@ def score(model: Model, rows: pd.DataFrame, cache: Cache) -> pd.DataFrame:
     if not has_file.all():
         inputs = load_inputs(rows[~has_file], spec.input, cache)
         answers += map(classifier.decide, inputs.scores(classifier.run))
-    return pd.concat([rows[has_file], rows[~has_file]])[KEPT_COLUMNS].assign(
+    rows = pd.concat([rows[has_file], rows[~has_file]])
+    answered = rows[KEPT_COLUMNS].assign(
         predicted=[answer.label for answer in answers],
         score=[answer.score for answer in answers],
         hand=[answer.hand.handedness if answer.hand else "" for answer in answers],
         by_folds=False,
     )
+    return streamed(model, answered, rows, cache)
 
 
 def timing_files(rows: pd.DataFrame, roots: Mapping[str, Path]) -> list[tuple[Path, float]]:

@@ -25,7 +25,9 @@ class Tracks(ModelInput):
         from gesture_models.features.augment.stream_windows import StreamWindows
 
         windows = StreamWindows(stored)
-        return Samples(lambda picks: framed([windows.tracks[pick] for pick in picks]), windows.varied)
+        return Samples(
+            lambda picks: framed([windows.tracks[pick] for pick in picks]), windows.varied, windows.review
+        )
 
     def features(self, inputs: np.ndarray) -> np.ndarray:
         return track_features(inputs)

@@ -79,6 +79,8 @@ class Candidate:
         for side, scores in (("val", self.metrics.val), ("test", test)):
             for key in ("accuracy", "macro_f1", "false_fires", "calibration_error", "samples"):
                 figures[f"{side}_{key}"] = getattr(scores, key)
+            for key in ("missed", "false_an_hour", "delay") if scores.events else ():
+                figures[f"{side}_{key}"] = getattr(scores.events and scores.events.point, key)
         for prefix, shares in (("recall", test.by_label), ("source", test.by_source), ("hand", test.by_hand)):
             figures |= {f"test_{prefix}/{_key(name)}": own.accuracy for name, own in shares.items()}
         curves = [

@@ -4,8 +4,8 @@ Every step looks for its own earlier result first, so the whole is safe to repea
 """
 
 import tempfile
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,6 +15,8 @@ from gesture_models.console import say
 from gesture_models.dataset.loading.cache import Cache
 from gesture_models.dataset.manifest import read_manifest, readable_by, usable
 from gesture_models.errors import GestureError
+from gesture_models.evaluation.company import Company
+from gesture_models.evaluation.events import as_it_fires
 from gesture_models.evaluation.records import PROBES_FOLDER
 from gesture_models.evaluation.scoring import latencies, score, timing_files
 from gesture_models.files import read_json
@@ -30,6 +32,7 @@ from gesture_models.registry.upkeep import integrity
 from gesture_models.registry.upkeep.repair import fault_of, sound_copy
 from gesture_models.registry.version_tags import bundle_tags, evaluation_tags
 from gesture_models.runtime.bundle import SPEC_FILE, Bundle, BundleError
+from gesture_models.runtime.events.settings import EventSettings
 from gesture_models.runtime.model import Model
 from gesture_models.training.outputs import SEEN_FILE
 
@@ -44,6 +47,9 @@ class Registration:
     commands: Mapping[str, str]
     rows: pd.DataFrame
     cache: Cache
+    events: EventSettings = field(default_factory=EventSettings)
+    company: Callable[[], Company | None] = lambda: None
+    """The other tasks' champions, loaded only for a contest."""
 
     def run(self, candidates: list[Candidate], is_experiment: bool) -> list[Verdict]:
         with self.store.turn():
@@ -52,7 +58,8 @@ class Registration:
     def _register(self, candidates: list[Candidate], is_experiment: bool) -> list[Verdict]:
         verdicts = {candidate.name: self._against_floors(candidate) for candidate in candidates}
         passed = {one.name: one for one in candidates if verdicts[one.name].outcome == "passed"}
-        ranked = pick({name: one.entrant for name, one in passed.items()}, self.gate) if passed else []
+        entrants = {name: one.entrant for name, one in passed.items()}
+        ranked = pick(entrants, self.gate, self.events.caution) if passed else []
         if is_experiment:
             for name in ranked:
                 verdicts[name].reasons.append("an experiment makes no version")
@@ -165,16 +172,27 @@ class Registration:
         own = candidate.entrant.answers
         both = usable(self.rows[self.rows["digest"].isin(own["digest"][own["side"] == "test"])])
         with sound_copy(self.store, champion) as files:
-            reigning = Model(Bundle.open(files / integrity.BUNDLE))
+            bundles = candidate.bundle, Bundle.open(files / integrity.BUNDLE)
+            challenging, reigning = (
+                Model(replace(one, spec=one.spec.for_app(self.commands, self.events))) for one in bundles
+            )
             timed = timing_files(readable_by(both, reigning.bundle.spec.input), self.cache.roots)
-            own_ms, its_ms = latencies([Model(candidate.bundle), reigning], timed) if timed else (1.0, 1.0)
+            own_ms, its_ms = latencies([challenging, reigning], timed) if timed else (1.0, 1.0)
             # Its own folds answered some samples that it has learned from.
             folded = [read_manifest(file) for file in files.glob(integrity.FOLDS)]
             answers = pd.concat([*folded, score(reigning, both.assign(side="test"), self.cache)])
-            seen, bundle = read_manifest(files / "training" / SEEN_FILE), reigning.bundle
+            seen, spec = read_manifest(files / "training" / SEEN_FILE), reigning.bundle.spec
             leans_on_renders = read_json(files / integrity.METRICS)["leans_on_renders"]
-            entrant = Entrant(answers, seen, bundle.spec.labels, leans_on_renders, its_ms, bundle.megabytes)
-        return contest(replace(candidate.entrant, latency_ms=own_ms), entrant, self.gate)
+            company = self.company()
+            own_events, its_events = (
+                company.with_model(one) if company else None for one in (challenging, reigning)
+            )
+            size = reigning.bundle.megabytes
+            entrant = Entrant(
+                as_it_fires(answers, spec), seen, spec.labels, leans_on_renders, its_ms, size, its_events
+            )
+        challenger = replace(candidate.entrant, latency_ms=own_ms, elsewhere=own_events)
+        return contest(challenger, entrant, self.gate, self.events.caution)
 
     def _record(self, verdict: Verdict) -> None:
         client = self.store.client

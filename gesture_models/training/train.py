@@ -1,6 +1,6 @@
 """From a recipe and split data to a bundle."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ import pandas as pd
 from gesture_models.architectures import ARCHITECTURES
 from gesture_models.architectures.backend import keras
 from gesture_models.architectures.contract import Network, Solver
-from gesture_models.dataset.loading.batches import Batches
+from gesture_models.dataset.loading.batches import Batch, Batches
 from gesture_models.dataset.loading.cache import Cache
 from gesture_models.dataset.loading.stored import load_inputs
 from gesture_models.dataset.manifest import fingerprint, usable, write_manifest
@@ -100,7 +100,7 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
         run = value_digest(name, recipe, fingerprint(rows), replace(data, rows=None))
         network, history = fit(
             partial(_built, architecture, recipe, training, shortcuts.start),
-            training.epoch,
+            partial(_epoch, training),
             validation.in_order,
             training.class_counts,
             recipe.training,
@@ -139,6 +139,16 @@ def _solve(solver: Solver, recipe: Recipe, training: Batches) -> onnx.ModelProto
     batches = [*training.in_order(), *(batch for copy in range(copies) for batch in training.epoch(copy))]
     inputs, targets = map(np.concatenate, zip(*batches, strict=True))
     return solver.solve(inputs, targets, training.labels, recipe.typed_options)
+
+
+def _epoch(training: Batches, number: int, model: "keras.Model") -> Iterator[Batch]:
+    def chance_of_gesture(inputs: np.ndarray) -> np.ndarray:
+        scores = np.asarray(model(training.inputs.kind.features(inputs), training=False))
+        return 1 - scores[:, training.labels.index(NONE)]
+
+    if training.augmentation and (review := training.inputs.samples.review):
+        review(chance_of_gesture, np.random.default_rng([training.seed, number]))
+    return training.epoch(number)
 
 
 def _built(network: Network, recipe: Recipe, training: Batches, start: WarmStart | None) -> "keras.Model":

@@ -13,9 +13,11 @@ from gesture_models.errors import GestureError
 from gesture_models.features.base import ModelInput, Samples
 from gesture_models.features.spec import InputSpec
 from gesture_models.hands.tracking.normalised import NormalisedTrack
+from gesture_models.hands.tracking.tracks import Window
 from gesture_models.vision.crops import Crop
 
 SCORED_AT_ONCE = 1000
+SECONDS_BETWEEN_WINDOWS = 0.23
 
 
 class StoredRows:
@@ -39,6 +41,16 @@ class StoredRows:
             else NormalisedTrack.from_bytes(stored)
             for at, stored in enumerate(self._rows["landmarks"])
         ]
+
+    def windows(self, pick: int) -> list[NormalisedTrack]:
+        """What a stream asks a model about as it plays this clip."""
+        window, due, found = Window(), -np.inf, []
+        for step in self._cache.steps(self.items[pick]) if pick in self.items else ():
+            window.add(step)
+            if step.time >= due:
+                found += [NormalisedTrack.of(one.track) for one in window.tracks() if one.is_eventful]
+                due = step.time + SECONDS_BETWEEN_WINDOWS
+        return found
 
     def appearance(self, pick: int) -> np.ndarray | None:
         hand = self._cache.gesturing_hand(self.items[pick]) if pick in self.items else None

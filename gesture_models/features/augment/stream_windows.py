@@ -1,12 +1,15 @@
 """Training a model of tracks on the parts of a clip that a stream would show.
 
 A stream asks at every step, so the model must also learn that a command's lead-up, and whatever
-follows it, are `none`.
+follows it, are `none`. Most of what a stream asks about is plainly nothing, so training looks for the
+moments of its own `none` footage at which the model would fire, and shows it those again.
 """
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from itertools import chain, islice
 
 import numpy as np
 
@@ -15,11 +18,16 @@ from gesture_models.features.augment.tracks import after, vary_tracks, window
 from gesture_models.features.base import Stored
 from gesture_models.hands.tracking.normalised import CLOSING_STEPS, NormalisedTrack
 from gesture_models.labels import NONE
-from gesture_models.synthetic.motion.rehearsals import REHEARSED_LABELS, Rehearsal, rehearse
+from gesture_models.synthetic.motion.rehearsals import REHEARSED_LABELS, Rehearsal, passing_thing, rehearse
 
 REHEARSALS_PER_CLIP = 10
 MOST_REHEARSALS_PER_LABEL = 2500
 
+MOST_IDLE_WINDOWS = 12_000
+REVIEWED_AT_ONCE = 2000
+
+_FALSE_FIRING_SHARE = 0.3
+_PASSING_THING_SHARE = 0.06
 _FOLLOWS_OTHER_MOVEMENT = 0.15
 _LONGEST_STILL_STEPS = 14
 # A hand that is first read after one of these may as well have been raised, or laid down.
@@ -39,23 +47,50 @@ class StreamWindows:
         }
         self._commands = [label for label in self._rehearsals if label != NONE]
         self._rehearsed = cache(partial(_rehearsal, stored.motions_taken()))
+        self._passing_thing = cache(lambda number: passing_thing(np.random.default_rng(number)))
+        self._stored = stored
+        self._suspects: tuple[list[NormalisedTrack], np.ndarray] | None = None
+
+    def review(self, chance_of_gesture: Callable[[np.ndarray], np.ndarray], rng: np.random.Generator) -> None:
+        if idle := self._idle_windows:
+            some = [idle[at] for at in rng.permutation(len(idle))[:REVIEWED_AT_ONCE]]
+            inputs = NormalisedTrack.stacked([track.framed(ongoing=True) for track in some]).packed()
+            # The root keeps a few wrong labels from getting all the attention.
+            self._suspects = some, np.cumsum(np.sqrt(chance_of_gesture(inputs).clip(1e-4)))
+
+    @cached_property
+    def _idle_windows(self) -> list[NormalisedTrack]:
+        picks = np.random.default_rng(0).permutation(np.flatnonzero(self._labels == NONE))
+        real_first = sorted(picks, key=self._stored.is_rendered.__getitem__)
+        return list(islice(chain.from_iterable(map(self._stored.windows, real_first)), MOST_IDLE_WINDOWS))
 
     def varied(
         self, picks: np.ndarray, mirror: np.ndarray, settings: Augmentation, rng: np.random.Generator
     ) -> np.ndarray:
         tracks, idle = [], None
         for pick, flip in zip(picks, mirror, strict=True):
-            is_rehearsed = self._is_rendered[pick] and rng.random() < settings.rehearse
-            track = self._of_rehearsal(self._labels[pick], rng) if is_rehearsed else self._of_clip(pick, rng)
+            track = self._window_for(pick, settings, rng)
             track = track.flipped() if flip else track
             follows = idle is not None and rng.random() < _FOLLOWS_OTHER_MOVEMENT
             tracks.append(after(idle, track, int(rng.integers(5))) if idle and follows else track)
             idle = track if self._labels[pick] == NONE else idle
         return vary_tracks(NormalisedTrack.stacked(tracks), rng).packed()
 
+    def _window_for(self, pick: int, settings: Augmentation, rng: np.random.Generator) -> NormalisedTrack:
+        label = self._labels[pick]
+        if label == NONE and self._suspects and rng.random() < _FALSE_FIRING_SHARE:
+            tracks, weights = self._suspects
+            track = tracks[np.searchsorted(weights, rng.uniform(0, weights[-1]))]
+            return window(track, track.span[0], len(track.read) - 1, 0, rng)
+        if label == NONE and rng.random() < _PASSING_THING_SHARE:
+            return _any_part(self._passing_thing(int(rng.integers(MOST_REHEARSALS_PER_LABEL))), rng)
+        if self._is_rendered[pick] and rng.random() < settings.rehearse:
+            return self._of_rehearsal(label, rng)
+        return self._of_clip(pick, rng)
+
     def _of_clip(self, pick: int, rng: np.random.Generator) -> NormalisedTrack:
         if self._labels[pick] != NONE:
-            return _to_its_end(self.tracks[pick], rng)
+            return (_to_its_end if rng.random() < 0.6 else _most_of)(self.tracks[pick], rng)
         if len(self._gestures) and rng.random() < 0.15:
             return _lead_up(self.tracks[rng.choice(self._gestures)], rng)
         return _any_part(self.tracks[pick], rng)
@@ -119,6 +154,17 @@ def _aftermath(rehearsal: Rehearsal, may_keep_stroke: bool, rng: np.random.Gener
 def _lead_up(track: NormalisedTrack, rng: np.random.Generator) -> NormalisedTrack:
     """Nobody says when a clip's gesture begins, but it is not over while most of the movement is to come."""
     first, last = track.span
-    travel = np.abs(np.diff(track.points, axis=0, prepend=track.points[:1])).max(axis=1).cumsum()
-    end = min(float(np.searchsorted(travel, 0.35 * travel[-1])), first + 0.3 * (last - first))
+    end = min(_step_at_travel(track, 0.35), first + 0.3 * (last - first))
     return window(track, _start(first, rng), first + rng.uniform(0.5, 1) * max(end - first, 0), 0, rng)
+
+
+def _most_of(track: NormalisedTrack, rng: np.random.Generator) -> NormalisedTrack:
+    """A stream should not have to wait for a clip's end to know its gesture."""
+    first, last = track.span
+    end = min(max(_step_at_travel(track, 0.8), first + 0.4 * (last - first)), last)
+    return window(track, _start(first, rng), rng.uniform(end, last + 1), 0, rng)
+
+
+def _step_at_travel(track: NormalisedTrack, share: float) -> float:
+    travel = np.abs(np.diff(track.points, axis=0, prepend=track.points[:1])).max(axis=1).cumsum()
+    return float(np.searchsorted(travel, share * travel[-1]))

@@ -6,6 +6,7 @@ from gesture_models.pipeline.isolation import isolated
 from gesture_models.workspace.project import FAILURE_FILE, Project
 
 HEADLINES = ("macro_f1", "accuracy", "false_fires", "synthetic", "real", "rendered")
+EVENT_HEADLINES = ("missed", "false_an_hour", "delay")
 
 
 def run(project: Project, name: str) -> None:
@@ -31,9 +32,14 @@ def _evaluate(project: Project, name: str, task: str) -> None:
         project.cache(task),
         project.source_notes(task),
         workspace.evaluated(task, name),
+        project.params.tasks[task].commands,
+        project.params.tasks[task].events,
     )
     sides = {"val": metrics.val, "test": metrics.test}
     headlines = {side: {key: getattr(scores, key) for key in HEADLINES} for side, scores in sides.items()}
+    for side, scores in sides.items():
+        if scores.events:
+            headlines[side] |= {key: getattr(scores.events.point, key) for key in EVENT_HEADLINES}
     costs = {"latency_ms": metrics.latency_ms, "size_mb": metrics.size_mb}
     write_json(workspace.report(task) / f"metrics/{name}.json", headlines | costs)
     write_json(

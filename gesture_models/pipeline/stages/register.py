@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from functools import partial
 
 from gesture_models.console import say
 from gesture_models.dataset.manifest import fingerprint, read_manifest
@@ -11,6 +12,7 @@ from gesture_models.files import read_json, write_json
 from gesture_models.pages import write_page
 from gesture_models.paths import in_experiment
 from gesture_models.pipeline.stages import summary
+from gesture_models.pipeline.together import company
 from gesture_models.registry.candidate import Candidate, Provenance
 from gesture_models.registry.gate.floors import load_gates
 from gesture_models.registry.gate.verdict import Verdicts
@@ -36,8 +38,11 @@ def run(project: Project, task: str) -> None:
     is_trial = moves_no_alias(workspace)
     leaderboard = workspace.report(task) / "leaderboard.html"
     with task_store(workspace, task) as store:
-        commands, cache = params.tasks[task].commands, project.cache(task)
-        verdicts = Registration(store, gate, provenance, commands, rows, cache).run(candidates, is_trial)
+        settings, cache, others = params.tasks[task], project.cache(task), partial(company, project, task)
+        registration = Registration(
+            store, gate, provenance, settings.commands, rows, cache, settings.events, others
+        )
+        verdicts = registration.run(candidates, is_trial)
         write_page(leaderboard, "leaderboard.html", title=f"{task}: leaderboard", verdicts=verdicts)
         for verdict in verdicts:
             store.client.log_artifact(verdict.run_id, str(leaderboard))

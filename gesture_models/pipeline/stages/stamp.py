@@ -24,8 +24,12 @@ def run(project: Project) -> None:
     for stage in STAMPED:
         _write(workspace.stamps / "code" / stage, code_digest(stage))
     for name, model in params.models.items():
-        for stage, folder in (("train", workspace.trained), ("evaluate", workspace.evaluated)):
-            _ask_again(workspace.stamps / stage / name, (folder(model.task, name) / FAILURE_FILE).exists())
+        trained, evaluated = (one(model.task, name) for one in (workspace.trained, workspace.evaluated))
+        _ask_again(workspace.stamps / "train" / name, (trained / FAILURE_FILE).exists())
+        # Which events count, and where the model fires, follow from these.
+        settings = params.tasks[model.task]
+        in_use = value_digest(sorted(settings.commands), settings.events.caution)
+        _ask_again(workspace.stamps / "evaluate" / name, (evaluated / FAILURE_FILE).exists(), in_use)
     for task in params.tasks:
         # As DVC params, all models would stand in dvc.lock again for each task, and slow every run.
         recipes = {name: model.model_dump_json() for name, model in params.models_of(task).items()}
@@ -45,10 +49,10 @@ def _needs_registering(project: Project, task: str) -> bool:
     return not is_trial and not champion_is_in_order(workspace, task, project.params.tasks[task].commands)
 
 
-def _ask_again(stamp: Path, again: bool) -> None:
+def _ask_again(stamp: Path, again: bool, settings: str = "") -> None:
     """A stamp changes only to ask for a rerun, so the rerun's success leaves nothing stale."""
-    if again or not stamp.exists():
-        _write(stamp, str(time.time_ns()) if again else "0")
+    asked = stamp.read_text().partition(" ")[0] if stamp.exists() else "0"
+    _write(stamp, f"{time.time_ns() if again else asked} {settings}".strip())
 
 
 def _write(stamp: Path, text: str) -> None:

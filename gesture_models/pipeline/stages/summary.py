@@ -1,15 +1,18 @@
 """The closing table: every model, its score and the gate's verdict."""
 
 from gesture_models.console import print_table
+from gesture_models.pipeline.together import report_together
 from gesture_models.registry.gate.verdict import Verdict, Verdicts
 from gesture_models.workspace.project import Project
 
-HEADINGS = ("Model", "Val F1", "Test F1", "Real", "Rendered", "ms", "Verdict")
+HEADINGS = ("Model", "Val F1", "Test F1", "Missed", "False/h", "Real", "Rendered", "ms", "Verdict")
 
 
 def run(project: Project) -> None:
     for task in project.params.tasks:
         show(task, Verdicts.load(project.workspace.verdicts(task)))
+    if len(project.params.tasks) > 1:
+        report_together(project)
 
 
 def show(task: str, last: Verdicts) -> None:
@@ -22,11 +25,13 @@ def show(task: str, last: Verdicts) -> None:
 
 def row(verdict: Verdict) -> list[str]:
     outcome = verdict.outcome + (f", version {verdict.version}" if verdict.version else "")
-    figures = [""] * 5
+    figures = [""] * 7
     if metrics := verdict.metrics:
         val, test = metrics.val, metrics.test
-        figures = [f"{val.macro_f1:.1%}", f"{test.macro_f1:.1%}", f"{test.real:,}", f"{test.rendered:,}"]
-        figures.append(f"{metrics.latency_ms:.0f}")
+        point = test.events.point if test.events else None
+        figures = [f"{val.macro_f1:.1%}", f"{test.macro_f1:.1%}"]
+        figures += [f"{point.missed:.1%}", f"{point.false_an_hour:.0f}"] if point else ["", ""]
+        figures += [f"{test.real:,}", f"{test.rendered:,}", f"{metrics.latency_ms:.0f}"]
     return [verdict.model, *figures, ": ".join(filter(None, (outcome, "; ".join(verdict.reasons))))]
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from gesture_models.evaluation.events import event_costs, figures_of
 from gesture_models.evaluation.evidence import counts, evidence
 from gesture_models.evaluation.metrics import macro_f1
 from gesture_models.labels import NONE
 from gesture_models.registry.gate.floors import Gate
-from gesture_models.registry.gate.verdict import Comparison, Contest
+from gesture_models.registry.gate.verdict import Comparison, Contest, EventComparison
 
 # With fewer groups than this, no result could reach 5%, so each group's labels count apart.
 FEWEST_GROUPS = 8
@@ -28,6 +29,8 @@ class Entrant:
     """It reads pixels, and knows some gesture from renders alone."""
     latency_ms: float
     size_mb: float
+    elsewhere: pd.DataFrame | None = None
+    """What it fires beside the other tasks' champions, on their test clips and its own."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,8 @@ class Result:
     numbers: Contest = field(default_factory=Contest)
 
 
-def pick(candidates: dict[str, Entrant], gate: Gate) -> list[str]:
-    """Best first, by macro-F1 on the validation samples that all of them can read."""
+def pick(candidates: dict[str, Entrant], gate: Gate, caution: float = 1) -> list[str]:
+    """Best first, by macro-F1 less the cost of its events, on the validation samples that all can read."""
     val = {
         name: evidence(_indexed(entrant.answers[entrant.answers["side"] == "val"]))
         for name, entrant in candidates.items()
@@ -49,12 +52,14 @@ def pick(candidates: dict[str, Entrant], gate: Gate) -> list[str]:
         answers = val[name][val[name].index.isin(shared)] if shared else val[name]
         # A small validation side is often all right for several models. The surest of them goes first.
         sureness = answers["score"].where(answers["predicted"] == answers["label"], -answers["score"]).mean()
-        return macro_f1(answers) - _handicap(candidates[name], gate), sureness
+        return macro_f1(answers) - event_costs(answers, caution).sum() - _handicap(
+            candidates[name], gate
+        ), sureness
 
     return sorted(candidates, key=standing, reverse=True)
 
 
-def contest(challenger: Entrant, champion: Entrant, gate: Gate) -> Result:
+def contest(challenger: Entrant, champion: Entrant, gate: Gate, caution: float = 1) -> Result:
     if dropped := [
         label for label in champion.labels if label not in (*challenger.labels, *gate.allow_dropping)
     ]:
@@ -74,12 +79,21 @@ def contest(challenger: Entrant, champion: Entrant, gate: Gate) -> Result:
 
     overall = _paired_test(pairs)
     by_source = {str(name): _paired_test(members) for name, members in pairs.groupby("source")}
-    numbers = Contest(
-        overall, by_source, {"challenger": challenger.latency_ms, "champion": champion.latency_ms}
-    )
+    new, old = _streams(challenger, champion, pairs)
+    gains = event_costs(old, caution) - event_costs(new, caution)
+    events = EventComparison(figures_of(new), figures_of(old), *_chances(gains, new))
+    latencies = {"challenger": challenger.latency_ms, "champion": champion.latency_ms}
+    numbers = Contest(overall, by_source, latencies, events)
     change = str(overall)
     if regressions := _regressions(pairs, gate):
         return Result(False, [change, *regressions], numbers)
+
+    # Clips are asked once, and streams all the time, so a model can be better on one and worse on the other.
+    is_clearly_worse = -gains.sum() > max(
+        gate.regression_margin, REGRESSION_SIGMAS * float((gains**2).sum()) ** 0.5
+    )
+    if is_clearly_worse or events.p_worse <= gate.significance:
+        return Result(False, [change, f"worse in streams: {events}"], numbers)
 
     gain = overall.challenger - overall.champion
     if gain <= (handicap := _handicap(challenger, gate) - _handicap(champion, gate)) and handicap > 0:
@@ -89,6 +103,8 @@ def contest(challenger: Entrant, champion: Entrant, gate: Gate) -> Result:
     if overall.p_worse <= gate.significance or -gain > gate.regression_margin:
         return Result(False, [f"worse: {change}"], numbers)
 
+    if events.p_better <= gate.significance:
+        return Result(True, [f"better in streams: {events}, and no worse on samples"], numbers)
     targets = [name for name in by_source if gate.target_source in (None, name)]
     for name in targets:
         # Each source tried is another chance of a fluke, so they share the level.
@@ -137,21 +153,49 @@ def _paired_test(pairs: pd.DataFrame) -> Comparison:
     """Mean recall of both, and the chance of such a gap if each group were as likely to favour either."""
     weights = 1 / pairs.groupby("label")["label"].transform("size") / pairs["label"].nunique()
     gains = (pairs["new"].astype(int) - pairs["old"]) * weights
-    has_groups = pairs["group"].nunique() >= FEWEST_GROUPS
-    units = (
-        gains.groupby([pairs["group"]] if has_groups else [pairs["group"], pairs["label"]]).sum().to_numpy()
+    p_better, p_worse = _chances(gains, pairs)
+    return Comparison(
+        **vars(counts(pairs)),
+        units="group" if _has_groups(pairs) else "group and label, for want of groups",
+        challenger=round(float(pairs["new"] @ weights), 4),
+        champion=round(float(pairs["old"] @ weights), 4),
+        p_better=p_better,
+        p_worse=p_worse,
     )
+
+
+def _chances(gains: pd.Series, samples: pd.DataFrame) -> tuple[float, float]:
+    """Of so large a gain, and of so large a loss."""
+    keys = [samples["group"]] if _has_groups(samples) else [samples["group"], samples["label"]]
+    units = gains.groupby(keys).sum().to_numpy()
     units = units[np.abs(units) > 1e-12]
     rng = np.random.default_rng(0)
     chance = np.array([rng.choice((-1.0, 1.0), len(units)) @ units for _ in range(SIGN_FLIPS)])
-    return Comparison(
-        **vars(counts(pairs)),
-        units="group" if has_groups else "group and label, for want of groups",
-        challenger=round(float(pairs["new"] @ weights), 4),
-        champion=round(float(pairs["old"] @ weights), 4),
-        p_better=float((chance >= units.sum() - 1e-12).mean()),
-        p_worse=float((chance <= units.sum() + 1e-12).mean()),
-    )
+    return float((chance >= units.sum() - 1e-12).mean()), float((chance <= units.sum() + 1e-12).mean())
+
+
+def _has_groups(samples: pd.DataFrame) -> bool:
+    return bool(samples["group"].nunique() >= FEWEST_GROUPS)
+
+
+def _streams(
+    challenger: Entrant, champion: Entrant, pairs: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each one's events on the same samples. Those that were played in company count as they were then."""
+
+    def played(entrant: Entrant) -> pd.DataFrame:
+        alone = _indexed(_unseen(entrant)).loc[pairs.index]
+        if entrant.elsewhere is None:
+            return alone
+        # Of its own task's clips, only those that are fair to both.
+        is_fair = entrant.elsewhere["digest"].isin(pairs.index) | ~entrant.elsewhere["digest"].isin(
+            entrant.answers["digest"]
+        )
+        return _indexed(pd.concat([entrant.elsewhere[is_fair], alone]))
+
+    new, old = played(challenger), played(champion)
+    both = new.index[new["seconds"] > 0].intersection(old.index[old["seconds"] > 0])
+    return new.loc[both], old.loc[both]
 
 
 def _regressions(pairs: pd.DataFrame, gate: Gate) -> list[str]:

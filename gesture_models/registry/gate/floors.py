@@ -1,5 +1,6 @@
 """registry/gates.yaml: what a model must meet to become a version, and to replace the champion."""
 
+import math
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
@@ -12,12 +13,18 @@ from gesture_models.labels import NONE
 from gesture_models.settings import Fraction, Settings, explain, read_yaml
 
 DEFAULT = "default"
+SAMPLES_AN_HOUR = 1200
+"""Clips of three seconds. Where a gate states no limit on events, its limit on samples gives one."""
+# In a minute of test clips, two would be 120 an hour.
+FEWEST_FALSE_COMMANDS = 3
 
 
 class Gate(Settings):
     min_macro_f1: Fraction = 0.85
     min_recall: Fraction = 0.7
     max_false_fires: Fraction = 0.1
+    max_missed: Fraction | None = None
+    max_false_commands_an_hour: float | None = Field(None, ge=0)
     min_test_samples: PositiveInt = 5
     max_latency_ms: float = Field(2000, gt=0)
     max_size_mb: float = Field(250, gt=0)
@@ -28,6 +35,16 @@ class Gate(Settings):
     synthetic_margin: Fraction = 0.25
     target_source: str | None = None
     allow_dropping: list[str] = []
+
+    @property
+    def most_missed(self) -> float:
+        return 1 - self.min_recall if self.max_missed is None else self.max_missed
+
+    @property
+    def most_false_an_hour(self) -> float:
+        if self.max_false_commands_an_hour is not None:
+            return self.max_false_commands_an_hour
+        return math.inf if self.max_false_fires == 1 else self.max_false_fires * SAMPLES_AN_HOUR
 
 
 def load_gates(path: Path, tasks: Collection[str]) -> dict[str, Gate]:
@@ -61,6 +78,13 @@ def shortfalls(metrics: Metrics, gate: Gate) -> list[str]:
         missed.append(f"recall is under {gate.min_recall:.0%} for {', '.join(weak)}")
     if (test.false_fires or 0) > gate.max_false_fires:
         missed.append(f"false fires {test.false_fires:.1%} are over {gate.max_false_fires:.0%}")
+    if point := test.events and test.events.point:
+        if point.missed > gate.most_missed + 1e-9:
+            missed.append(f"in streams it misses {point.missed:.1%} of gestures, over {gate.most_missed:.0%}")
+        if point.false_an_hour > gate.most_false_an_hour and point.false_commands >= FEWEST_FALSE_COMMANDS:
+            missed.append(
+                f"{point.false_an_hour:.0f} false commands an hour are over {gate.most_false_an_hour:g}"
+            )
     if metrics.latency_ms > gate.max_latency_ms:
         missed.append(f"latency {metrics.latency_ms:.0f} ms is over {gate.max_latency_ms:g}")
     if metrics.size_mb > gate.max_size_mb:

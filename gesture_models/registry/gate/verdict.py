@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from gesture_models.evaluation.records import Counts, Metrics
+from gesture_models.evaluation.records import Counts, EventPoint, Metrics
 from gesture_models.files import read_record
 
 Outcome = Literal["failed", "refused", "passed", "challenger", "champion"]
@@ -26,12 +26,25 @@ class Comparison(Counts):
 
 
 @dataclass(frozen=True)
+class EventComparison:
+    challenger: EventPoint
+    champion: EventPoint
+    p_better: float
+    p_worse: float
+
+    def __str__(self) -> str:
+        chance = min(self.p_better, self.p_worse)
+        return f"{self.challenger}, against the champion's {self.champion} (p = {chance:.3f})"
+
+
+@dataclass(frozen=True)
 class Contest:
     """Empty where none took place."""
 
     overall: Comparison | None = None
     by_source: dict[str, Comparison] = field(default_factory=dict)
     latency_ms: dict[str, float] = field(default_factory=dict)
+    events: EventComparison | None = None
 
 
 @dataclass

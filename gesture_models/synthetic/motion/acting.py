@@ -1,6 +1,7 @@
 """A hand's movement as a series of stances, and the moments in between."""
 
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from gesture_models.synthetic.hand.shapes import random_shape
 from gesture_models.synthetic.hand.skeleton import Proportions, Shape, hand_joints, orientation
 from gesture_models.synthetic.render.raster import Limb
 
+Choice = TypeVar("Choice")
 Span = float | tuple[float, float]
 """A value, or the range to draw one from."""
 
@@ -59,8 +61,8 @@ class Act:
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
-    def pick(self, *names: str) -> str:
-        return names[self.rng.integers(len(names))]
+    def pick(self, *choices: Choice) -> Choice:
+        return choices[self.rng.integers(len(choices))]
 
     def stance(
         self,

@@ -13,11 +13,12 @@ Script = Callable[[Act], None]
 
 _STROKE_SECONDS = (0.28, 0.8)
 _FLICK_SECONDS = (0.15, 0.45)
+_STOP_SECONDS = 0.9
 
 
 def _pause(act: Act) -> float:
     """Some people wait with the hand ready, and some go straight into the stroke."""
-    return act.draw((0.1, 0.6)) if act.chance(0.6) else 0
+    return act.draw((0.1, 0.75)) if act.chance(0.6) else 0
 
 
 def _swiping_hand(act: Act) -> str:
@@ -77,6 +78,41 @@ def _sweep_up(act: Act) -> None:
         high = act.changed(low, y=(0.9, 1.6), pitch=(-110, -60))
     act.move(low, hold=(0.25 if style == "palm down" else 0.02, 0.5))
     act.stroke(high, _STROKE_SECONDS, hold=(0.02, 0.4))
+
+
+def _slide(act: Act, x: int = 0, y: int = 0) -> None:
+    """An open palm faces the camera throughout, and stays in view at the end."""
+    reach = act.draw((0.55, 1.2))
+    start = act.stance(act.pick("flat", "easy", "open"), x=(-0.3, 0.1), y=(-0.15, 0.15))
+    start = act.changed(start, x=-x * reach / 2, y=-y * reach / 2)
+    act.move(start, hold=(0.35, 0.8))
+    stray = (-0.1, 0.1)
+    end = act.changed(start, x=x * reach or stray, y=y * reach or stray, roll=(-12, 12), pitch=(-8, 8))
+    act.stroke(end, (0.5, 1.7), hold=(0.35, 0.9))
+    act.exit_chance = 0.3
+
+
+def _slap(act: Act, leftwards: bool) -> None:
+    """The whole hand swings on its wrist, and then stays."""
+    act.pivot, act.entry_chance, act.exit_chance = 0.2, 0.4, 0.25
+    shape = _swiping_hand(act)
+    upright = act.stance(shape, (-0.5, 0), (-0.6, -0.2), roll=(-25, 10), twist=(-10, 60))
+    outer = act.changed(upright, x=(-0.15, 0), roll=(-65, -25), pitch=(0, 25), twist=(-20, 0))
+    across = act.changed(upright, x=(0, 0.3), y=(-0.15, 0.1), roll=(55, 105), pitch=(0, 30), twist=(50, 120))
+    start, end = (
+        (act.pick(upright, outer), across)
+        if leftwards
+        else (act.pick(across, across.blend(upright, 0.5)), outer)
+    )
+    act.move(start, hold=(0.2, 0.7))
+    act.stroke(end, (0.2, 0.55), hold=(0.3, 0.9))
+
+
+def _flap_down(act: Act) -> None:
+    act.pivot, act.entry_chance, act.exit_chance = 0.2, 0.4, 0.25
+    upright = act.stance(_swiping_hand(act), y=(-0.4, 0))
+    act.move(upright, hold=(0.2, 0.7))
+    act.stroke(act.changed(upright, y=(-0.25, 0.05), pitch=(95, 160)), (0.25, 0.7), hold=(0.3, 0.9))
 
 
 def _begin_flick(act: Act) -> str:
@@ -149,21 +185,29 @@ def _thumb(act: Act, up: bool) -> None:
 
 
 def _stop(act: Act) -> None:
-    _show(act, act.stance(act.pick("flat", "easy", "easy", "open"), y=(-0.3, 0.4)), (0.5, 1.4))
+    _show(act, act.stance(act.pick("flat", "easy", "easy", "open"), y=(-0.3, 0.4)), (0.6, 1.5))
+    # A hand that waits to swipe looks the same, so this one is told only at the end of its hold.
+    told = min(_STOP_SECONDS, act.times[-1])
+    act.telling = np.array([told - 0.2, told])
 
 
-def _swipes(sweep: Script, flick: Script) -> list[Script]:
-    return [sweep, flick, sweep, flick, sweep]
+def _swipes(sweep: Script, flick: Script, *others: Script) -> list[Script]:
+    return [sweep, flick, *others, sweep, flick, sweep]
+
+
+def _sideways(leftwards: bool) -> list[Script]:
+    sweep, flick, slap = (
+        partial(one, leftwards=leftwards) for one in (_sweep_sideways, _flick_sideways, _slap)
+    )
+    return _swipes(sweep, flick, partial(_slide, x=1 if leftwards else -1), slap)
 
 
 COMMANDS: dict[str, list[Script]] = {
     "thumbs_up": [partial(_thumb, up=True)],
     "thumbs_down": [partial(_thumb, up=False)],
-    "swipe_left": _swipes(partial(_sweep_sideways, leftwards=True), partial(_flick_sideways, leftwards=True)),
-    "swipe_right": _swipes(
-        partial(_sweep_sideways, leftwards=False), partial(_flick_sideways, leftwards=False)
-    ),
-    "swipe_up": _swipes(_sweep_up, _flick_up),
-    "swipe_down": _swipes(_sweep_down, _flick_down),
+    "swipe_left": _sideways(leftwards=True),
+    "swipe_right": _sideways(leftwards=False),
+    "swipe_up": _swipes(_sweep_up, _flick_up, partial(_slide, y=1)),
+    "swipe_down": _swipes(_sweep_down, _flick_down, partial(_slide, y=-1), _flap_down),
     "stop": [_stop],
 }

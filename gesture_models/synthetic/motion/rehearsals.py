@@ -74,7 +74,7 @@ def _with_right_hand(label: str, rng: np.random.Generator, taken: Collection[str
     if label != NONE:
         release = min([time for time in act.times if time > act.telling[1]], default=release)
     release -= act.telling[0]
-    is_sweep = label.startswith("swipe") and act.pivot > 0
+    is_sweep = label.startswith("swipe") and act.pivot > 0.5
     if is_room:
         act.rest = np.array([rng.uniform(-2, 0.8), rng.uniform(-4.5, -1.8), rng.uniform(-1.5, 0)])
         act.rest[1] = min(act.rest[1], min(stance.place[1] for stance in act.stances) - 0.5)
@@ -106,6 +106,24 @@ def _with_right_hand(label: str, rng: np.random.Generator, taken: Collection[str
     return Rehearsal(track, steps[:2], steps[2])
 
 
+def passing_thing(rng: np.random.Generator) -> NormalisedTrack:
+    """A ball, a pet or a car on a screen goes by a hand that takes no part."""
+    resting = _with_right_hand(NONE, rng, ()).track
+    speed, size = np.exp(rng.uniform(np.log((3, 0.15)), np.log((30, 2))))
+    heading = rng.choice((0, np.pi)) + rng.normal(0, 0.15 if rng.random() < 0.8 else 1)
+    length = min(rng.uniform(5, 16), 2.5 * speed)
+    times = np.arange(-length / 2, length / 2, speed * STEP_SECONDS) / speed
+    places = speed * times * np.exp(1j * heading) + 1j * max(rng.uniform(-20, 30), 0) * times**2
+    places += complex(*rng.uniform((-3, -6), (3, 2)))
+    # Pixels change where it was and where it is, which are apart if it is fast.
+    stride = speed * STEP_SECONDS * rng.uniform(0.7, 1.6)
+    blobs = np.zeros((len(times) + int(rng.integers(8)), 6), np.float32)
+    blobs[: len(times)] = 4 * size * min(stride, 2 * size), 0, 0, size**2 / 3 + stride**2 / 4, size**2 / 4, 0
+    blobs[: len(times), 1], blobs[: len(times), 2] = places.real, places.imag
+    hand = resting.points[0] - resting.points[0, 9]
+    return NormalisedTrack(np.tile(hand, (len(blobs), 1)), np.full(len(blobs), rng.random() < 0.3), blobs)
+
+
 def _add_wind_up_and_return(act: Act) -> None:
     """A hand that stays up between swipes goes the other way before and after each, but more slowly."""
     start, end = act.at(act.telling[0]), act.stances[-1]
@@ -113,7 +131,7 @@ def _add_wind_up_and_return(act: Act) -> None:
     if act.chance(0.15):
         act.move(end, (0.1, 0.3))
         act.move(end.blend(start, act.draw((0.5, 1))), (1.1 * seconds, 2.2 * seconds))
-    if act.pivot and act.chance(0.12):
+    if act.pivot > 0.5 and act.chance(0.12):
         act.begin_with(start.blend(end, act.draw((0.25, 0.55))), (0.1, 0.4), (1.1 * seconds, 1.8 * seconds))
 
 

@@ -21,6 +21,7 @@ def entrant(wrong=(), seen=(), labels=("a", "b"), leans=False, latency=20, side=
             **{"synthetic": False, "by_folds": False, "hand_found": True, "tracked": True},
         }
     )
+    answers = answers.assign(seconds=5.0, missed=answers["predicted"] == "none", false_commands=0, delay=0.5)
     saw = pd.DataFrame({"digest": [str(index) for index in seen], "origin": "", "group": ""}, dtype=str)
     return Entrant(answers, saw, list(labels), leans, latency, 10)
 
