@@ -163,6 +163,18 @@ class Task(Settings):
     def _keys_as_listed(cls, commands: dict[str, str], info: ValidationInfo) -> dict[str, str]:
         return {spelt_as(label, info.data.get("labels", ())): name for label, name in commands.items()}
 
+    @field_validator("events")
+    @classmethod
+    def _named_as_listed(cls, events: EventSettings, info: ValidationInfo) -> EventSettings:
+        labels = info.data.get("labels", ())
+        return events.model_copy(
+            update={
+                "repeat": {spelt_as(label, labels): every for label, every in events.repeat.items()},
+                "release": [spelt_as(label, labels) for label in events.release],
+                "wake": events.wake and spelt_as(events.wake, labels),
+            }
+        )
+
     @model_validator(mode="after")
     def _own_labels(self) -> "Task":
         for key, named in (
