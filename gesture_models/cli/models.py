@@ -84,10 +84,14 @@ def _print_versions(title: str, rows: list[dict[str, Any]]) -> None:
 def promote(model: str, reason: str) -> None:
     """Make MODEL, such as pose/3 or pose@challenger, the champion."""
     from gesture_models.registry import aliases
+    from gesture_models.registry.controls import controls_of
 
     with _version(model) as (store, version):
         move = aliases.promote_by_hand(store, version, reason)
         click.echo(_crowned(store, move.after) + f", after {move.before}" * bool(move.before))
+        before, after = (controls_of(store, one) if one else None for one in (move.before, move.after))
+        if before and after and (wake := before[1].events.wake) and not after[1].events.wake:
+            say(f"This version has no wake gesture, so apps no longer wait for {wake!r}.")
 
 
 @click.command()
@@ -103,10 +107,10 @@ def rollback(task: str, reason: str) -> None:
 
 
 def _crowned(store: "TaskStore", version: str) -> str:
-    from gesture_models.registry.commands import ORIGINAL_TAG
+    from gesture_models.registry.controls import ORIGINAL_TAG
 
     original = store.version(version).tags.get(ORIGINAL_TAG)
-    note = f" (the model of version {original}, with other commands)" if original else ""
+    note = f" (the model of version {original}, with other commands or events)" if original else ""
     return f"{store.name}: version {version} is the champion{note}"
 
 

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 from gesture_models.console import printable
 from gesture_models.errors import GestureError
-from gesture_models.registry.commands import commands_of, with_commands
+from gesture_models.registry.controls import NoWakeGestureError, changes_between, controls_of, with_controls
 from gesture_models.registry.store import TaskStore
 from gesture_models.registry.upkeep.integrity import BUNDLE, PROBES
 from gesture_models.registry.upkeep.repair import sound_copy
@@ -45,13 +45,14 @@ def verify(store: TaskStore, version: str) -> None:
 
 
 def promote(store: TaskStore, version: str, reason: str) -> Move:
-    """A version that differs from the champion only by its commands leaves the way back as it is."""
+    """A version that differs from the champion only by its controls leaves the way back as it is."""
     with store.turn():
         before = store.aliases().get("champion")
         if before == version:
             raise GestureError(f"version {version} is already the champion of {store.task}")
         if before and is_same_model(store, before, version):
-            return _crown(store, "commands", before, version, way_back(store, [before]), reason)
+            action = changes_between(store, before, version)
+            return _crown(store, action, before, version, way_back(store, [before]), reason)
         return _crown(store, "promote", before, version, before, reason)
 
 
@@ -59,7 +60,7 @@ def promote_by_hand(store: TaskStore, version: str, reason: str) -> Move:
     with store.turn():
         before = store.aliases().get("champion")
         if before and not is_same_model(store, before, version):
-            version = _with_commands_in_force(store, version, before)
+            version = _with_controls_in_force(store, version, before)
         return promote(store, version, reason)
 
 
@@ -67,7 +68,7 @@ def rollback(store: TaskStore, reason: str) -> Move:
     with store.turn():
         before, previous = (store.aliases().get(alias) for alias in ("champion", "previous"))
         if before and (earlier := way_back(store, [before])):
-            after = _with_commands_in_force(store, earlier, before)
+            after = _with_controls_in_force(store, earlier, before)
         # Releases up to 0.2.1 made this `previous` on a change of commands. With no other model, it stands.
         elif before and previous and previous != before and is_same_model(store, before, previous):
             after = previous
@@ -120,9 +121,18 @@ def _records(store: TaskStore) -> dict[int, str]:
     return {int(key.removeprefix(HISTORY_TAG)): tags[key] for key in keys}
 
 
-def _with_commands_in_force(store: TaskStore, version: str, champion: str) -> str:
-    """A change of model must not bring back the commands of its day."""
-    return with_commands(store, version, commands_of(store, champion))
+def _with_controls_in_force(store: TaskStore, version: str, champion: str) -> str:
+    """A change of model must not bring back the commands and events of its day."""
+    if not (found := controls_of(store, champion)):
+        return version
+    labels, controls = found
+    try:
+        return with_controls(store, version, controls, speaking_for=labels)
+    except NoWakeGestureError as error:
+        raise GestureError(
+            f"{error}, so nothing was changed. First change or remove tasks.{store.task}.events.wake in "
+            "params.yaml, and run `dvc repro`."
+        ) from error
 
 
 def _crown(

@@ -4,8 +4,8 @@ Every step looks for its own earlier result first, so the whole is safe to repea
 """
 
 import tempfile
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -19,10 +19,10 @@ from gesture_models.evaluation.company import Company
 from gesture_models.evaluation.events import as_it_fires
 from gesture_models.evaluation.records import PROBES_FOLDER
 from gesture_models.evaluation.scoring import latencies, score, timing_files
-from gesture_models.files import read_json
+from gesture_models.files import read_json, write_atomically
 from gesture_models.registry import aliases
 from gesture_models.registry.candidate import Candidate, Provenance
-from gesture_models.registry.commands import commands_of, with_commands
+from gesture_models.registry.controls import NoWakeGestureError, changes_between, with_controls
 from gesture_models.registry.gate.contest import Entrant, Result, contest, pick
 from gesture_models.registry.gate.floors import Gate, shortfalls
 from gesture_models.registry.gate.verdict import Verdict
@@ -31,12 +31,10 @@ from gesture_models.registry.store import TaskStore
 from gesture_models.registry.upkeep import integrity
 from gesture_models.registry.upkeep.repair import fault_of, sound_copy
 from gesture_models.registry.version_tags import bundle_tags, evaluation_tags
-from gesture_models.runtime.bundle import SPEC_FILE, Bundle, BundleError
-from gesture_models.runtime.events.settings import EventSettings
+from gesture_models.runtime.bundle import SPEC_FILE, Bundle, BundleError, spec_text
+from gesture_models.runtime.controls import Controls
 from gesture_models.runtime.model import Model
 from gesture_models.training.outputs import SEEN_FILE
-
-NEW_COMMANDS = "the same model, with new commands"
 
 
 @dataclass(frozen=True)
@@ -44,10 +42,9 @@ class Registration:
     store: TaskStore
     gate: Gate
     provenance: Provenance
-    commands: Mapping[str, str]
+    controls: Controls
     rows: pd.DataFrame
     cache: Cache
-    events: EventSettings = field(default_factory=EventSettings)
     company: Callable[[], Company | None] = lambda: None
     """The other tasks' champions, loaded only for a contest."""
 
@@ -59,7 +56,7 @@ class Registration:
         verdicts = {candidate.name: self._against_floors(candidate) for candidate in candidates}
         passed = {one.name: one for one in candidates if verdicts[one.name].outcome == "passed"}
         entrants = {name: one.entrant for name, one in passed.items()}
-        ranked = pick(entrants, self.gate, self.events.caution) if passed else []
+        ranked = pick(entrants, self.gate, self.controls.events.caution) if passed else []
         if is_experiment:
             for name in ranked:
                 verdicts[name].reasons.append("an experiment makes no version")
@@ -69,9 +66,10 @@ class Registration:
             # After the versions are made, so that a person has one to promote in its place.
             self._require_whole_champion([verdicts[name] for name in ranked])
             self._settle_aliases([(passed[name], verdicts[name]) for name in ranked])
-            self._give_champion_commands()
         for verdict in verdicts.values():
             self._record(verdict)
+        if not is_experiment:
+            self._give_champion_controls([verdicts[name] for name in ranked])
         rest = sorted(set(verdicts) - set(ranked), key=lambda name: -_validation_score(verdicts[name]))
         return [verdicts[name] for name in (*ranked, *rest)]
 
@@ -83,6 +81,8 @@ class Registration:
         try:
             if candidate.bundle.behaviour != candidate.metrics.behaviour:
                 reasons.append("its bundle is not the one that was evaluated")
+            if not self.controls.can_wake(candidate.bundle.spec.labels):
+                reasons.append(f"has no label for the wake gesture {self.controls.events.wake!r}")
         except BundleError as error:
             reasons.append(str(error))
         return Verdict(
@@ -90,14 +90,15 @@ class Registration:
         )
 
     def _version_of(self, candidate: Candidate, run_id: str) -> str:
-        commands = integrity.commands_for(candidate.bundle.spec.labels, self.commands)
-        tags = bundle_tags(read_json(candidate.bundle.folder / SPEC_FILE) | {"commands": commands})
+        stated = self.controls.written_into(read_json(candidate.bundle.folder / SPEC_FILE))
+        tags = bundle_tags(stated)
         if existing := self.store.version_with(tags["identity"]):
             return existing
         tags |= {"model": candidate.name, **evaluation_tags(candidate.metrics)}
         with tempfile.TemporaryDirectory() as staging:
-            bundle = candidate.bundle.copy_to(Path(staging) / "bundle").amended(commands=commands)
-            save_model(bundle, candidate.evaluated / PROBES_FOLDER, Path(staging) / "model")
+            folder = candidate.bundle.copy_to(Path(staging) / "bundle").folder
+            write_atomically(folder / SPEC_FILE, spec_text(stated))
+            save_model(Bundle.open(folder), candidate.evaluated / PROBES_FOLDER, Path(staging) / "model")
             return self.store.add_version(run_id, Path(staging) / "model", self.provenance.tags | tags)
 
     def _require_whole_champion(self, passed: list[Verdict]) -> None:
@@ -126,13 +127,32 @@ class Registration:
                 break
         return ", or ".join(ways) or "train a model that passes the gate, and `gestures promote` it"
 
-    def _give_champion_commands(self) -> None:
-        """Whichever model won, or none: commands are the user's to set, and no contest's."""
-        if champion := self.store.aliases().get("champion"):
-            commands = dict.fromkeys(commands_of(self.store, champion)) | dict(self.commands)
-            if (version := with_commands(self.store, champion, commands)) != champion:
-                aliases.promote(self.store, version, NEW_COMMANDS)
-                say(f"{self.store.name}: version {version} is the champion: {NEW_COMMANDS}")
+    def _give_champion_controls(self, passed: list[Verdict]) -> None:
+        """Whichever model won, or none: commands and events are the user's to set, and no contest's."""
+        if not (champion := self.store.aliases().get("champion")):
+            return
+        task = self.store.task
+        try:
+            version = with_controls(self.store, champion, self.controls)
+        except NoWakeGestureError as error:
+            way = (
+                f"run `gestures promote {task}/{passed[0].version}`"
+                if passed
+                else "train a model that knows the gesture and passes the gate"
+            )
+            raise GestureError(
+                f"{error}. It stays the champion, with the commands and events that it had, because no model "
+                f"replaced it: `gestures models {task}` and the runs' verdicts say why. "
+                f"Change tasks.{task}.events.wake in params.yaml, or {way}. Then run `dvc repro`."
+            ) from error
+        if version != champion:
+            reason = self._promote_same_model(champion, version)
+            say(f"{self.store.name}: version {version} is the champion: {reason}")
+
+    def _promote_same_model(self, champion: str, version: str) -> str:
+        reason = f"the same model, with new {changes_between(self.store, champion, version)}"
+        aliases.promote(self.store, version, reason)
+        return reason
 
     def _settle_aliases(self, ranked: list[tuple[Candidate, Verdict]]) -> None:
         """Only the best on validation data meets the champion: more tries would mine the test."""
@@ -148,8 +168,8 @@ class Registration:
                     verdict.reasons.append("was rolled back, so only `gestures promote` can bring it back")
                     continue
                 elif champion and aliases.is_same_model(self.store, champion, verdict.version):
-                    aliases.promote(self.store, verdict.version, NEW_COMMANDS)
-                    verdict.outcome, verdict.reasons, verdict.promoted = "champion", [NEW_COMMANDS], True
+                    reason = self._promote_same_model(champion, verdict.version)
+                    verdict.outcome, verdict.reasons, verdict.promoted = "champion", [reason], True
                 elif not contested:
                     self._challenge(candidate, verdict, champion)
                 if verdict.outcome == "passed" and not has_challenger:
@@ -173,8 +193,9 @@ class Registration:
         both = usable(self.rows[self.rows["digest"].isin(own["digest"][own["side"] == "test"])])
         with sound_copy(self.store, champion) as files:
             bundles = candidate.bundle, Bundle.open(files / integrity.BUNDLE)
+            commands, events = self.controls.commands, self.controls.events
             challenging, reigning = (
-                Model(replace(one, spec=one.spec.for_app(self.commands, self.events))) for one in bundles
+                Model(replace(one, spec=one.spec.for_app(commands, events).awake())) for one in bundles
             )
             timed = timing_files(readable_by(both, reigning.bundle.spec.input), self.cache.roots)
             own_ms, its_ms = latencies([challenging, reigning], timed) if timed else (1.0, 1.0)
@@ -192,7 +213,7 @@ class Registration:
                 as_it_fires(answers, spec), seen, spec.labels, leans_on_renders, its_ms, size, its_events
             )
         challenger = replace(candidate.entrant, latency_ms=own_ms, elsewhere=own_events)
-        return contest(challenger, entrant, self.gate, self.events.caution)
+        return contest(challenger, entrant, self.gate, self.controls.events.caution)
 
     def _record(self, verdict: Verdict) -> None:
         client = self.store.client

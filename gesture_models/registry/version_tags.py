@@ -11,8 +11,7 @@ from gesture_models.runtime.bundle import behaviour_of
 
 def bundle_tags(stated: Mapping[str, Any]) -> dict[str, str]:
     """From a bundle.json."""
-    behaviour = behaviour_of(stated)
-    return {"identity": identity(behaviour, stated["commands"]), "behaviour": behaviour}
+    return {"identity": identity(stated), "behaviour": behaviour_of(stated)}
 
 
 def evaluation_tags(metrics: Metrics) -> dict[str, str]:

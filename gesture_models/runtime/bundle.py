@@ -14,6 +14,7 @@ from gesture_models.errors import GestureError
 from gesture_models.features.spec import InputSpec
 from gesture_models.files import file_digest, read_json, value_digest, write_atomically
 from gesture_models.hands.settings import TrackerSpec
+from gesture_models.runtime.controls import CONTROL_KEYS, Controls
 from gesture_models.runtime.events.settings import Curve, EventSettings
 from gesture_models.settings import Settings, explain
 
@@ -46,8 +47,11 @@ class BundleSpec(Settings):
 
     def for_app(self, commands: Mapping[str, str], events: EventSettings) -> "BundleSpec":
         """With its task's settings, which a bundle gets when it is registered."""
-        own = {label: commands[label] for label in self.labels if label in commands}
-        return self.model_copy(update={"commands": own, "events": events})
+        return self.model_copy(update=vars(Controls(commands, events).for_labels(self.labels)))
+
+    def awake(self) -> "BundleSpec":
+        """As it is judged. No test clip begins with the wake gesture, so every one would be missed."""
+        return self.model_copy(update={"events": self.events.model_copy(update={"wake": None})})
 
 
 def spec_text(spec: BundleSpec | Mapping[str, Any]) -> bytes:
@@ -57,7 +61,7 @@ def spec_text(spec: BundleSpec | Mapping[str, Any]) -> bytes:
 def behaviour_of(stated: Mapping[str, Any]) -> str:
     """From bundle.json as it is written, so that a setting added by a later release changes no bundle's."""
     return value_digest(
-        to_json({key: stated[key] for key in stated if key not in ("name", "commands", "events")}).decode()
+        to_json({key: stated[key] for key in stated if key not in ("name", *CONTROL_KEYS)}).decode()
     )
 
 

@@ -19,6 +19,7 @@ from gesture_models.registry.gate.floors import Gate
 from gesture_models.registry.register import Registration
 from gesture_models.registry.store import TaskStore, open_registry
 from gesture_models.runtime.bundle import Bundle
+from gesture_models.runtime.controls import Controls
 from gesture_models.training.recipe import Recipe
 from gesture_models.training.train import Shortcuts, TaskData, train
 
@@ -96,11 +97,12 @@ def store(with_empty_registry, tmp_path, monkeypatch):
 def register(store, data, candidates):
     """Registers one candidate. The floors are low unless given, so that the contest is what decides."""
 
-    def run(candidate, commands=None, experiment=False, **gate):
+    def run(candidate, commands=None, experiment=False, events=None, **gate):
         gate = Gate(**{"min_macro_f1": 0.3, "min_recall": 0, "max_false_fires": 0.4} | gate)
         tags = {"data_fingerprint": fingerprint(data.rows), "git_commit": "abc123"}
-        provenance = Provenance(tags, {"commands": commands or {}}, [])
-        registration = Registration(store, gate, provenance, commands or {}, data.rows, data.cache)
+        controls = Controls.of({"commands": commands or {}, "events": events or {}})
+        provenance = Provenance(tags, controls.stated, [])
+        registration = Registration(store, gate, provenance, controls, data.rows, data.cache)
         return registration.run(
             [candidates[candidate] if isinstance(candidate, str) else candidate], experiment
         )[0]

@@ -20,6 +20,7 @@ from gesture_models.registry.gate.floors import Gate
 from gesture_models.registry.register import Registration
 from gesture_models.registry.store import task_store
 from gesture_models.registry.upkeep.champion import champion_is_in_order
+from gesture_models.runtime.controls import Controls
 
 HOLDER = """
 import time, pathlib
@@ -58,7 +59,7 @@ def test_two_workspaces_decide_one_after_the_other(server, data, candidates, tmp
         gate = Gate(min_macro_f1=0.3, min_recall=0)
         with task_store(Workspace.at(tmp_path / name), "pose") as store:
             wait()
-            registration = Registration(store, gate, provenance, commands, data.rows, data.cache)
+            registration = Registration(store, gate, provenance, Controls(commands), data.rows, data.cache)
             return registration.run([candidates[name]], False)[0]
 
     with ThreadPoolExecutor(2) as pool:
@@ -72,7 +73,7 @@ def test_two_workspaces_decide_one_after_the_other(server, data, candidates, tmp
         assert len(aliases.history(store)) == 1
         (stored,) = server[0].glob(f"**/{store.run_id('1')}/**/model.onnx")
     stored.unlink()
-    assert champion_is_in_order(Workspace.at(tmp_path / loser), "pose", {}) and stored.exists()
+    assert champion_is_in_order(Workspace.at(tmp_path / loser), "pose", Controls()) and stored.exists()
 
     register(loser, {"ok": "play"}, lambda: None)
     bundle = Recognizer.load("pose").model.bundle

@@ -16,6 +16,7 @@ from gesture_models.registry.store import task_store
 from gesture_models.registry.upkeep.champion import champion_is_in_order
 from gesture_models.registry.upkeep.integrity import FILES_TAG
 from gesture_models.registry.upkeep.prune import prune
+from gesture_models.runtime.controls import Controls
 from gesture_models.runtime.store import lookup
 from gesture_models.serve.catalogue import Catalogue
 
@@ -112,7 +113,7 @@ def test_a_champion_registered_from_its_run_is_repaired_once_for_all_its_copies(
     description = Path(store.location("2")) / "model/MLmodel"
     description.write_text("damaged")
 
-    assert champion_is_in_order(store.workspace, "pose", {})
+    assert champion_is_in_order(store.workspace, "pose", Controls())
     assert "gesture_models.runtime.pyfunc" in description.read_text()
     assert store.version("1").tags[FILES_TAG] == store.version("2").tags[FILES_TAG]
     assert register("twin").reasons[0].startswith("a tie")
@@ -131,6 +132,6 @@ def test_a_model_logged_outside_a_run_of_ours_loads_but_is_not_promoted(register
     assert "not the model of a run" in gestures("promote", "pose/2", status=2).output
     assert prune(store, 0, []) == (0, 0)
     store.set_alias("champion", "2")
-    assert not champion_is_in_order(store.workspace, "pose", {})
+    assert not champion_is_in_order(store.workspace, "pose", Controls())
     gestures("promote", "pose/1")
     assert Recognizer.load("pose").version == "1"

@@ -39,9 +39,7 @@ def run(project: Project, task: str) -> None:
     leaderboard = workspace.report(task) / "leaderboard.html"
     with task_store(workspace, task) as store:
         settings, cache, others = params.tasks[task], project.cache(task), partial(company, project, task)
-        registration = Registration(
-            store, gate, provenance, settings.commands, rows, cache, settings.events, others
-        )
+        registration = Registration(store, gate, provenance, settings.controls, rows, cache, others)
         verdicts = registration.run(candidates, is_trial)
         write_page(leaderboard, "leaderboard.html", title=f"{task}: leaderboard", verdicts=verdicts)
         for verdict in verdicts:

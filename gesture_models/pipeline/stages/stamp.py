@@ -46,7 +46,7 @@ def _needs_registering(project: Project, task: str) -> bool:
         return False
     if not Address.of(workspace).holds(task, entries):
         return True
-    return not is_trial and not champion_is_in_order(workspace, task, project.params.tasks[task].commands)
+    return not is_trial and not champion_is_in_order(workspace, task, project.params.tasks[task].controls)
 
 
 def _ask_again(stamp: Path, again: bool, settings: str = "") -> None:

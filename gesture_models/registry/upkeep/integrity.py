@@ -6,18 +6,24 @@ its bundle is checked against its identity, and its other files only for their f
 
 import json
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from gesture_models.evaluation.records import METRICS_FILE, PROBES_FOLDER
 from gesture_models.files import file_digest, read_json, value_digest
 from gesture_models.runtime.bundle import SPEC_FILE, behaviour_of
+from gesture_models.runtime.controls import Controls
 from gesture_models.runtime.store.lookup import BUNDLE_IN_MODEL
 from gesture_models.training.outputs import FOLDS_FILE, RECIPE_FILE, SEEN_FILE, WEIGHTS_FILE
 
 FILES_TAG = "files"
 COMMANDS_TAG = "commands"
 """Every label, with its command or null."""
+EVENTS_TAG = "events"
+"""Only where they are not the defaults."""
+SEAL_TAGS = (EVENTS_TAG, COMMANDS_TAG, FILES_TAG)
+"""Written in this order, so that a seal that was cut short never passes for default events."""
 
 MODEL = "model"
 BUNDLE = f"{MODEL}/{BUNDLE_IN_MODEL}"
@@ -50,13 +56,9 @@ _NOT_OURS = "registered_model_meta"
 Tags = Mapping[str, str]
 
 
-def commands_for(labels: Iterable[str], commands: Mapping[str, str | None]) -> dict[str, str]:
-    return {label: command for label in labels if (command := commands.get(label)) is not None}
-
-
-def identity(behaviour: str, commands: dict[str, str]) -> str:
-    """The same for two bundles that are one version."""
-    return value_digest(behaviour, commands)
+def identity(stated: Mapping[str, Any]) -> str:
+    """The same for two bundles that are one version. From bundle.json as it is written."""
+    return value_digest(behaviour_of(stated), *(stated[key] for key in Controls.of(stated).stated))
 
 
 def seal(folder: Path) -> dict[str, str]:
@@ -64,7 +66,16 @@ def seal(folder: Path) -> dict[str, str]:
     spec = read_json(folder / SPEC)
     digests = {name: file_digest(folder / name).hex() for name in files_in(folder) if name != SPEC}
     commands = {label: spec["commands"].get(label) for label in spec["labels"]}
-    return {COMMANDS_TAG: json.dumps(commands), FILES_TAG: json.dumps(digests)}
+    tags = Controls.of(spec).stated | {COMMANDS_TAG: commands, FILES_TAG: digests}
+    return {key: json.dumps(tags[key]) for key in SEAL_TAGS if key in tags}
+
+
+def sealed_controls(tags: Tags) -> tuple[list[str], Controls]:
+    """A sealed version's labels and controls."""
+    by_label = json.loads(tags[COMMANDS_TAG])
+    commands = {label: command for label, command in by_label.items() if command is not None}
+    events = json.loads(tags.get(EVENTS_TAG, "{}"))
+    return list(by_label), Controls.of({"commands": commands, "events": events})
 
 
 def files_in(folder: Path) -> list[str]:
@@ -95,7 +106,7 @@ def is_sound(file: Path, digest: str | None, tags: Tags) -> bool:
 def _is_well_formed(file: Path, tags: Tags) -> bool:
     if file.name == SPEC_FILE:
         stated = read_json(file)
-        own = identity(behaviour_of(stated), stated["commands"])
+        own = identity(stated)
         return isinstance(stated["name"], str) and own == tags.get("identity", own)
     if file.name == METRICS_FILE:
         return bool(read_json(file)["behaviour"] == tags.get("behaviour"))

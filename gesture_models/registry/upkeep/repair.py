@@ -16,6 +16,7 @@ from gesture_models.registry.upkeep import integrity
 from gesture_models.registry.upkeep.integrity import BUNDLE, FILES_TAG, MODEL, PROBES, SPEC, damaged, is_sound
 from gesture_models.registry.upkeep.spares import Spare, spares
 from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle, BundleError, spec_text
+from gesture_models.runtime.controls import Controls
 from gesture_models.settings import read_yaml
 
 
@@ -99,24 +100,19 @@ class _Repair:
                 self._put(name, file.read_bytes(), spare.origin)
 
     def _restore_spec(self, twin: Spare) -> None:
-        """The same model's bundle.json differs only by its name and commands."""
+        """The same model's bundle.json differs only by its name and controls."""
         if SPEC in self._damaged and (file := twin.file(SPEC)):
-            stated = read_json(file)
-            stated |= {
-                "name": self.tags["model"],
-                "commands": integrity.commands_for(stated["labels"], self._commands()),
-            }
+            stated = self._controls().written_into(read_json(file)) | {"name": self.tags["model"]}
             write_atomically(trial := self.folder / Path(SPEC).name, spec_text(stated))
             if is_sound(trial, None, self.tags):
                 self._put(SPEC, trial.read_bytes(), twin.origin)
 
-    def _commands(self) -> dict[str, str | None]:
+    def _controls(self) -> Controls:
         if integrity.COMMANDS_TAG in self.tags:
-            return dict(json.loads(self.tags[integrity.COMMANDS_TAG]))
+            return integrity.sealed_controls(self.tags)[1]
         with suppress(GestureError), self.store.artifact(self.version, "provenance/params.yaml") as params:
-            stated = read_yaml(params)["tasks"][self.store.task].get("commands", {})
-            return {str(label): str(command) for label, command in stated.items()}
-        return {}
+            return Controls.of(read_yaml(params)["tasks"][self.store.task])
+        return Controls()
 
     def _restore_records(self, twin: Spare) -> None:
         """What was noted of the same model on another occasion serves as well."""

@@ -26,7 +26,7 @@ class Original:
 
 
 def moves_no_alias(workspace: Workspace) -> bool:
-    """A rebuilt workspace has the labels and commands of its day, which must not reach a team's champion."""
+    """A rebuilt workspace has the labels and controls of its day, which must not reach a team's champion."""
     is_rebuilt = (workspace.home / ORIGINAL_FILE).exists()
     uses_own_store = Address.of(workspace).embedded == EmbeddedStore(workspace.registry)
     return in_experiment() or (is_rebuilt and not uses_own_store)

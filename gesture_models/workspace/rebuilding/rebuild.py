@@ -18,11 +18,12 @@ from gesture_models.dataset.splits import ledger
 from gesture_models.errors import GestureError
 from gesture_models.files import read_json, write_atomically
 from gesture_models.paths import Workspace
-from gesture_models.registry.commands import ORIGINAL_TAG, commands_of
+from gesture_models.registry.controls import ORIGINAL_TAG, controls_of
 from gesture_models.registry.gate.floors import DEFAULT
 from gesture_models.registry.store import TaskStore
-from gesture_models.registry.upkeep.integrity import MODEL, SPEC, commands_for, is_sound
+from gesture_models.registry.upkeep.integrity import MODEL, SPEC, is_sound
 from gesture_models.runtime.bundle import BundleError
+from gesture_models.runtime.controls import Controls
 from gesture_models.training.outputs import HISTORY_FILE, RECIPE_FILE, SEEN_FILE
 from gesture_models.training.shortcuts import shortcuts_taken
 from gesture_models.workspace.params_draft import ParamsDraft
@@ -40,7 +41,7 @@ class Stored:
 
     original: Original
     folder: Path
-    commands: dict[str, str] | None
+    controls: Controls | None
     """Set where they are not those in its params."""
 
     @classmethod
@@ -50,9 +51,10 @@ class Stored:
         for name in (*needed, *(f"training/{one}" for one in (HISTORY_FILE, RECIPE_FILE, SEEN_FILE))):
             if not is_sound(folder / name, None, {}):
                 raise BundleError(f"{store.location(version)}/{name}: missing or damaged")
-        tags, commands = store.version(version).tags, commands_of(store, version)
+        tags = store.version(version).tags
         original = Original(store.task, version, tags["model"], tags["data_fingerprint"], tags["behaviour"])
-        return cls(original, folder, commands_for(commands, commands) if ORIGINAL_TAG in tags else None)
+        own = controls_of(store, version) if ORIGINAL_TAG in tags else None
+        return cls(original, folder, own[1] if own else None)
 
     @property
     def provenance(self) -> Path:
@@ -111,8 +113,9 @@ def _own_params(stored: Stored, home: Workspace | None, workspace: Workspace) ->
     # Not today's default, which may be another.
     if (own_input := params["models"][stored.original.model].get("input", {})).get("filter") == "skin":
         own_input["skin_range"] = read_json(stored.folder / SPEC)["input"]["skin_range"]
-    if stored.commands is not None:
-        params["tasks"][task]["commands"] = stored.commands
+    if stored.controls:
+        params["tasks"][task].pop("events", None)
+        params["tasks"][task].update(stored.controls.stated)
     if home and params.get("hand_networks"):
         params["hand_networks"] = str(home.source_path(params["hand_networks"]))
     return draft

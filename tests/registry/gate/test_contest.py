@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
@@ -90,6 +92,56 @@ def test_a_new_label_hides_no_loss_on_the_others():
 def test_a_label_that_cannot_be_compared_is_for_a_person_to_decide():
     result = contest(entrant(), entrant(wrong=range(0, 80, 2), seen=range(1, SAMPLES, 2)), Gate())
     assert not result.wins and "no test sample of b is new to both" in result.reasons[0]
+
+
+def in_streams(missed=(), false=(), **given):
+    one = entrant(**given)
+    one.answers.loc[list(missed), "missed"] = True
+    one.answers.loc[list(false), "false_commands"] = 1
+    return one
+
+
+@pytest.mark.parametrize("fault", ["missed", "false"])
+def test_better_on_samples_and_significantly_worse_in_streams_is_refused(fault):
+    champion = entrant(wrong=range(100, 106))
+    assert contest(entrant(), champion, Gate()).wins
+    result = contest(in_streams(**{fault: range(200, 220)}), champion, Gate())
+    assert result.numbers.overall.p_better < 0.05 and result.numbers.events.p_worse < 0.05
+    assert not result.wins and result.reasons[1].startswith("worse in streams")
+
+
+def test_a_clear_loss_in_streams_is_refused_though_one_group_holds_all_of_it():
+    def outcome(missed):
+        challenger, champion = in_streams(missed, latency=9), entrant()
+        for one in (challenger, champion):
+            one.answers.loc[200:260, "group"] = "one person"
+        return contest(challenger, champion, Gate())
+
+    clear, slight = outcome(range(200, 230)), outcome(range(200, 210))
+    assert clear.numbers.events.p_worse > 0.05 and clear.reasons[1].startswith("worse in streams")
+    assert slight.wins and not clear.wins
+
+
+def test_better_in_streams_wins_a_tie_on_samples_but_not_a_loss():
+    champion = in_streams(false=range(200, 230))
+    assert contest(entrant(), champion, Gate()).reasons[0].startswith("better in streams")
+    assert contest(entrant(wrong=range(100, 110)), champion, Gate()).reasons[0].startswith("worse: ")
+    assert contest(entrant(), in_streams(false=[200, 201]), Gate()).reasons[0].startswith("a tie")
+
+
+def test_caution_weighs_false_commands_against_misses():
+    bold, shy = in_streams(false=range(100, 120)), in_streams(missed=range(200, 230))
+    assert contest(shy, bold, Gate(), caution=10).wins and not contest(bold, shy, Gate(), caution=10).wins
+    assert contest(bold, shy, Gate(), caution=0.1).wins and not contest(shy, bold, Gate(), caution=0.1).wins
+
+
+def test_false_commands_on_another_tasks_clips_count():
+    def beside_others(false_commands):
+        one, names = entrant(), [f"other {index}" for index in range(30)]
+        clips = one.answers[:30].assign(digest=names, group=names, false_commands=false_commands)
+        return replace(one, elsewhere=clips)
+
+    assert contest(beside_others(1), beside_others(0), Gate()).reasons[1].startswith("worse in streams")
 
 
 def test_a_tasks_gate_lies_over_the_default_and_errors_name_the_key(tmp_path):
