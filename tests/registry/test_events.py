@@ -99,17 +99,18 @@ def test_a_released_champion_stays_as_it_is_until_events_are_set(tmp_path, monke
         shutil.copytree(hand_networks(), spec.parent / "hand_networks", dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     workspace, task = Workspace.at(tmp_path), load_params(tmp_path / "params.yaml").tasks["pose"]
-    assert champion_is_in_order(workspace, "pose", task.controls)
-    controls = replace(task.controls, events=EventSettings(**EVENTS))
+    released = Controls(task.commands, task.events)
+    assert champion_is_in_order(workspace, "pose", released)
+    controls = replace(released, events=EventSettings(**EVENTS))
     assert not champion_is_in_order(workspace, "pose", controls)
 
     with task_store(workspace, "pose") as store:
         before, (behaviour, _) = read_json(store.bundle("2").folder / SPEC_FILE), champion()
-        assert before["format_version"] < 3 and with_controls(store, "2", task.controls) == "2"
+        assert before["format_version"] < 3 and with_controls(store, "2", released) == "2"
         aliases.promote(store, version := with_controls(store, "2", controls), "")
         assert read_json(store.bundle(version).folder / SPEC_FILE) == before | controls.stated
         assert champion() == (behaviour, controls.events) and store.aliases()["previous"] == "1"
-        assert with_controls(store, version, task.controls) == "2"
+        assert with_controls(store, version, released) == "2"
     assert champion_is_in_order(workspace, "pose", controls)
 
 
@@ -138,7 +139,7 @@ def test_labels_match_in_either_unicode_form():
 
     task = Task(input="stills", labels=[stored], events=naming(typed))
     assert task.events == naming(stored)
-    assert task.controls.for_labels([typed, "none"]).events == naming(typed)
+    assert Controls(events=task.events).for_labels([typed, "none"]).events == naming(typed)
 
 
 def test_a_label_that_the_champion_lacks_keeps_its_own_settings():

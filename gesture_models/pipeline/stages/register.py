@@ -18,6 +18,7 @@ from gesture_models.registry.gate.floors import load_gates
 from gesture_models.registry.gate.verdict import Verdicts
 from gesture_models.registry.register import Registration
 from gesture_models.registry.store import task_store
+from gesture_models.runtime.controls import Controls
 from gesture_models.training.outputs import RECIPE_FILE
 from gesture_models.training.recipe import Recipe
 from gesture_models.workspace.project import Project
@@ -39,7 +40,8 @@ def run(project: Project, task: str) -> None:
     leaderboard = workspace.report(task) / "leaderboard.html"
     with task_store(workspace, task) as store:
         settings, cache, others = params.tasks[task], project.cache(task), partial(company, project, task)
-        registration = Registration(store, gate, provenance, settings.controls, rows, cache, others)
+        controls = Controls(settings.commands, settings.events)
+        registration = Registration(store, gate, provenance, controls, rows, cache, others)
         verdicts = registration.run(candidates, is_trial)
         write_page(leaderboard, "leaderboard.html", title=f"{task}: leaderboard", verdicts=verdicts)
         for verdict in verdicts:

@@ -8,6 +8,7 @@ from gesture_models.pipeline.code_digests import code_digest
 from gesture_models.registry.gate.floors import load_gates
 from gesture_models.registry.gate.verdict import Verdicts
 from gesture_models.registry.upkeep.champion import champion_is_in_order
+from gesture_models.runtime.controls import Controls
 from gesture_models.runtime.store.lookup import Address
 from gesture_models.sources.listing import SYNTHETIC_MARKER
 from gesture_models.workspace.project import FAILURE_FILE, Project
@@ -46,7 +47,9 @@ def _needs_registering(project: Project, task: str) -> bool:
         return False
     if not Address.of(workspace).holds(task, entries):
         return True
-    return not is_trial and not champion_is_in_order(workspace, task, project.params.tasks[task].controls)
+    settings = project.params.tasks[task]
+    controls = Controls(settings.commands, settings.events)
+    return not is_trial and not champion_is_in_order(workspace, task, controls)
 
 
 def _ask_again(stamp: Path, again: bool, settings: str = "") -> None:
