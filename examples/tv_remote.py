@@ -25,8 +25,11 @@ for frame, seconds in video_feed(sys.argv[1]) if len(sys.argv) > 1 else camera_f
                 position = max(position - 10, 0)
             case "forward_10s":
                 position += 10
-            case "pause":
+            # A pose that repeats while it is held suits the volume, but would flick this to and fro.
+            case "pause" if event.kind == "start":
                 is_paused = not is_paused
             case _:
                 continue
-        print(f"{event.label}: {'paused' if is_paused else 'playing'} at {position} s, volume {volume}")
+        hand = f"{event.hand.handedness} hand, " if event.hand else ""
+        state = "paused" if is_paused else "playing"
+        print(f"{hand}{event.label}: {state} at {position} s, volume {volume}")

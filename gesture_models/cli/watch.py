@@ -33,7 +33,7 @@ def watch(
     scores: bool,
     keys: bool,
 ) -> None:
-    """Write a line for each gesture in a camera or video. With a camera, a new champion takes over live."""
+    """Write a line for each event in a camera or video. With a camera, a new champion takes over live."""
     if video is not None and camera is not None:
         raise click.UsageError("Give --video or --camera, not both.")
     from gesture_models.runtime.recognizer import Recognizer
@@ -79,7 +79,10 @@ def _keyboard_for(recognizers: "list[Recognizer]") -> "Keyboard":
 
 
 def _event_line(event: "Event") -> str:
-    return f"{event.time:.2f}\t{printable(event.label)}\t{event.score:.3f}\t{printable(event.command or '-')}"
+    hand = event.hand
+    cells = [f"{event.time:.2f}", event.label, f"{event.score:.3f}", event.command or "-", event.kind]
+    cells += [str(hand.id), hand.handedness, f"{hand.x:.0f}", f"{hand.y:.0f}"] if hand else ["-"] * 4
+    return "\t".join(map(printable, cells))
 
 
 def _scores_line(update: "Update") -> str:

@@ -33,7 +33,13 @@ Each answer is `{"frame", "dropped", "time", "size", "predictions", "events"}`, 
 JPEG if asked for. Landmarks are in a picture of `size`. `frame` counts the frames sent, from 1. Frames \
 that arrive while the service is busy replace one another, and `dropped` counts those since the last \
 answer. A message that cannot be used is answered with \
-`{"frame", "dropped", "error"}`, and the stream goes on."""
+`{"frame", "dropped", "error"}`, and the stream goes on.
+
+Each of `events` is `{"time", "label", "score", "command", "task", "version", "kind", "hand"}`. `kind` is \
+`start`, `repeat` (a pose is still held) or `release` (it was let go; this has no command). `hand` is \
+`{"id", "handedness", "x", "y"}`, with the palm's middle in a picture of `size`, or null for a model that \
+tracks no hands. If a model of the stream has a `wake` gesture in `/v1/models`, other gestures give events \
+only in the seconds after it."""
 
 
 class FrameNote(Settings):
@@ -120,7 +126,7 @@ class Session:
             picture = media.middle
         update = self._stream().push(picture, frame.arrived if note.time is None else note.time)
         for event in update.events:
-            self._metrics.events.labels(event.task, event.label).inc()
+            self._metrics.count(event)
         answer = update.to_dict() | {"size": media.size}
         if note.view != "raw":
             answer["view"] = base64.b64encode(view_jpeg(picture, note.view, self._catalogue)).decode()

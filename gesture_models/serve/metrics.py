@@ -9,6 +9,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from gesture_models.runtime.events.stream import Event
 from gesture_models.serve.catalogue import Catalogue
 
 
@@ -24,10 +25,16 @@ class Metrics:
         )
         self.frames = Counter("gestures_frames", "Live frames, by their outcome.", ["outcome"], registry=own)
         self.events = Counter("gestures_events", "Live gestures.", ["task", "label"], registry=own)
+        self.repeats = Counter("gestures_repeats", "Repeats of held poses.", ["task", "label"], registry=own)
         self.uploads = Gauge("gestures_uploads_in_progress", "Uploads not yet answered.", registry=own)
         self.streams = Gauge("gestures_streams_open", "Live streams.", registry=own)
         own.register(_ServedModels(catalogue))
         ProcessCollector(registry=own)
+
+    def count(self, event: Event) -> None:
+        """A gesture counts once, however long it is held."""
+        if event.kind != "release":
+            (self.events if event.kind == "start" else self.repeats).labels(event.task, event.label).inc()
 
 
 class _ServedModels(Collector):

@@ -35,7 +35,7 @@ def prediction_routes(
 
     @router.get("/v1/models", summary="List the models in use")
     async def models(request: Request) -> Served:
-        """Each task's version, labels and commands."""
+        """Each task's version, labels and commands, and its wake gesture if it has one."""
         served = [ServedModel.of(*item) for item in catalogue.recognizers.items()]
         return Served(
             models=served,

@@ -57,6 +57,14 @@ class ServedModel(Versioned):
     input: Literal["stills", "clips"]
     labels: list[str]
     commands: dict[str, str]
+    repeat: dict[str, float] = Field(
+        description="The poses that fire again while held, and every how many seconds."
+    )
+    release: list[str] = Field(description="The poses that also give an event when they are let go.")
+    wake: str | None = Field(description="A gesture without which no other in its stream fires.")
+    wake_seconds: float = Field(
+        description="How long a stream listens after that gesture, or after a command."
+    )
     problem: str | None = Field(description="Why the last look at the registry failed, if it did.")
 
     @classmethod
@@ -71,6 +79,10 @@ class ServedModel(Versioned):
             input="clips" if spec.input.reads_clips else "stills",
             labels=spec.labels,
             commands=spec.commands,
+            repeat=spec.events.repeat,
+            release=spec.events.release,
+            wake=spec.events.wake,
+            wake_seconds=spec.events.wake_seconds,
             problem=recognizer.problem,
         )
 

@@ -3,7 +3,7 @@
 import { contentOf, path, request, send, service } from "./api.js";
 import { camera, fromBase64 } from "./camera.js";
 import { $, element, onFile, percent, pill, setNote, setText, toast, versionOf } from "./dom.js";
-import { pausePlayer, runCommand, showGestures } from "./player.js";
+import { pausePlayer, runEvent, showGestures } from "./player.js";
 import { resetScores, showScores } from "./scores.js";
 import { streamFrames } from "./stream.js";
 
@@ -61,8 +61,10 @@ function logEvent(event) {
     {},
     element("time", {}, new Date().toLocaleTimeString([], { hourCycle: "h23" })),
     element("b", {}, event.label),
+    event.kind === "start" ? null : pill(event.kind),
     event.command ? pill(event.command, "good") : null,
     element("span", { className: "grow" }),
+    event.hand ? element("small", { title: `At ${event.hand.x}, ${event.hand.y}` }, `${event.hand.handedness} hand ${event.hand.id}`) : null,
     element("small", { title: versionOf(event) }, `${event.task}${event.version ? `/${event.version}` : ""}`),
     element("small", {}, percent(event.score)),
   );
@@ -76,7 +78,7 @@ async function onAnswer(answer) {
   if (answer.error) return;
   for (const event of answer.events) {
     logEvent(event);
-    runCommand(event.command);
+    runEvent(event);
   }
   const [own, now] = [turn, performance.now()];
   const picture = answer.view && (await createImageBitmap(new Blob([fromBase64(answer.view)])));

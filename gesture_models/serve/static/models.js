@@ -13,15 +13,22 @@ const UNLEARNED =
 let stopFollowing = null;
 let turn = 0;
 
+/** Verdicts from before streams were judged have no `events`. */
+function inStreams(events) {
+  if (!events?.minutes) return ["", ""];
+  const point = events.curve[events.level];
+  return [percent(point.missed, 1), point.false_an_hour.toFixed(0)];
+}
+
 function leaderboard(verdicts) {
   const rows = verdicts.map(({ model, metrics, outcome, version, reasons }) => [
     model,
     ...(metrics
-      ? [percent(metrics.val.macro_f1, 1), percent(metrics.test.macro_f1, 1), `${metrics.test.real}`, `${metrics.test.rendered}`, metrics.latency_ms.toFixed(0), metrics.size_mb.toFixed(1)]
-      : Array(6).fill("")),
+      ? [percent(metrics.val.macro_f1, 1), percent(metrics.test.macro_f1, 1), ...inStreams(metrics.test.events), `${metrics.test.real}`, `${metrics.test.rendered}`, metrics.latency_ms.toFixed(0), metrics.size_mb.toFixed(1)]
+      : Array(8).fill("")),
     [pill(version ? `${outcome}, version ${version}` : outcome, TONES[outcome]), ...reasons.map((text) => element("small", {}, text))],
   ]);
-  return table(["Model", "Val F1", "Test F1", "Real", "Rendered", "ms", "MB", "Verdict of the last run"], rows, "leaderboard");
+  return table(["Model", "Val F1", "Test F1", "Missed", "False commands an hour", "Real", "Rendered", "ms", "MB", "Verdict of the last run"], rows, "leaderboard");
 }
 
 function report(title, { findings, tables, url }) {

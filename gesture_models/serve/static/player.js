@@ -37,10 +37,15 @@ function togglePause() {
   return "Playing";
 }
 
-export function runCommand(command) {
+function runCommand(command) {
   if (!COMMANDS.has(command)) return;
   $("player-flash").textContent = COMMANDS.get(command).run();
   $("player-flash").animate({ opacity: [1, 1, 0] }, 1100);
+}
+
+export function runEvent({ command, kind }) {
+  // Play and pause are one command, so a held pose would flick between them.
+  if (!(kind === "repeat" && command === "pause")) runCommand(command);
 }
 
 export const pausePlayer = () => video.pause();
@@ -52,6 +57,11 @@ export function showGestures(models) {
     const labels = new Set(pairs.filter((pair) => pair[1] === command).map((pair) => pair[0]));
     hint.textContent = [...labels].join(", ").replaceAll("_", " ") || "no gesture";
   }
+  const waking = models.filter((model) => model.wake);
+  const gestures = [...new Set(waking.map((model) => model.wake))].join(" or ").replaceAll("_", " ");
+  const seconds = Math.max(...waking.map((model) => model.wake_seconds));
+  $("wake").textContent = waking.length ? `Show ${gestures} first. Other gestures then count for ${seconds} s.` : "";
+  $("wake").hidden = !waking.length;
 }
 
 function showState() {

@@ -13,6 +13,8 @@ from workspaces import environment, run
 
 from gesture_models import GestureError
 from gesture_models.cli.main import main
+from gesture_models.runtime.bundle import Bundle
+from gesture_models.runtime.events.settings import EventSettings
 from gesture_models.vision.encoding import write_video
 from gesture_models.vision.feeds import newest_frames, video_feed
 
@@ -41,6 +43,14 @@ def video(tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="module")
+def insistent(folders, tmp_path_factory):
+    bundle = Bundle.open(folders["pose"]).copy_to(tmp_path_factory.mktemp("insistent"))
+    return bundle.amended(
+        events=EventSettings(caution=0.001, repeat={"peace": 0.15}, release=["peace"])
+    ).folder
+
+
 @pytest.fixture
 def display():
     if not shutil.which("Xvfb"):
@@ -54,16 +64,47 @@ def watch(*arguments):
     return CliRunner().invoke(main, ["watch", *map(str, arguments)])
 
 
+def keys_logged(display, *command):
+    logger = [sys.executable, "-c", KEY_LOGGER]
+    with subprocess.Popen(
+        logger, env=environment(DISPLAY=display), stdout=subprocess.PIPE, text=True
+    ) as keys:
+        try:
+            assert keys.stdout.readline() == "ready\n"
+            result = run(os.curdir, *command, DISPLAY=display)
+        finally:
+            keys.terminate()
+        return result, keys.stdout.read().splitlines()
+
+
 def test_watch_writes_a_line_for_each_event(folders, video):
     (line,) = watch(folders["motion"], "--video", video, "--json").stdout.splitlines()
     event = json.loads(line)
     assert (event["label"], event["command"], event["score"] > 0.8) == ("swipe_left", "back_10s", True)
     assert 4.4 < event["time"] < 5.5
     lines = watch(*folders.values(), "--video", video, "--mirrored").stdout.splitlines()
-    assert [line.split("\t")[1::2] for line in (lines[0], lines[-1])] == [
+    assert [line.split("\t")[1:4:2] for line in (lines[0], lines[-1])] == [
         ["peace", "key:shift+space"],
         ["swipe_right", "-"],
     ]
+
+
+def test_a_held_pose_repeats_and_is_released_by_a_named_hand(insistent, video):
+    lines = [line.split("\t") for line in watch(insistent, "--video", video).stdout.splitlines()]
+    events = list(map(json.loads, watch(insistent, "--video", video, "--json").stdout.splitlines()))
+    start, *repeats, release = (line[3:5] for line in lines if line[1] == "peace")
+    assert (start, release) == (["key:shift+space", "start"], ["-", "release"])
+    assert repeats and all(one == ["key:shift+space", "repeat"] for one in repeats)
+    for line, event in zip(lines, events, strict=True):
+        hand = event["hand"]
+        assert line[4:7] == [event["kind"], str(hand["id"]), hand["handedness"]]
+        assert list(map(float, line[7:])) == pytest.approx([hand["x"], hand["y"]], abs=0.5)
+
+
+def test_keys_are_pressed_for_a_start_and_each_repeat(insistent, video, display):
+    result, keys = keys_logged(display, "gestures", "watch", insistent, "--video", video, "--keys")
+    kinds = [line.split("\t")[4] for line in result.stdout.splitlines() if "peace" in line]
+    assert "repeat" in kinds and keys.count("space down") == len(kinds) - kinds.count("release")
 
 
 def test_scores_are_written_for_every_frame(folders, video):
@@ -91,17 +132,8 @@ def test_a_bad_source_is_named(folders, options, cause):
 
 def test_keys_are_pressed_when_asked_for(folders, video, display):
     command = ["gestures", "watch", folders["pose"], "--video", video]
-    logger = [sys.executable, "-c", KEY_LOGGER]
-    with subprocess.Popen(
-        logger, env=environment(DISPLAY=display), stdout=subprocess.PIPE, text=True
-    ) as keys:
-        try:
-            assert keys.stdout.readline() == "ready\n"
-            run(os.curdir, *command, DISPLAY=display)
-            run(os.curdir, *command, "--keys", DISPLAY=display)
-        finally:
-            keys.terminate()
-        assert keys.stdout.read().splitlines() == ["shift down", "space down", "space up", "shift up"]
+    assert keys_logged(display, *command)[1] == []
+    assert keys_logged(display, *command, "--keys")[1] == ["shift down", "space down", "space up", "shift up"]
     refused = run(os.curdir, *command[:2], folders["motion"], "--keys", status=2, DISPLAY=display)
     assert "no command names a key" in refused.stderr
 
