@@ -84,6 +84,15 @@ def folder_of_clips(root):
     return {"wave": 2, "grab": 1}
 
 
+def timed_videos(root):
+    video(root / "ann/long.mp4", [pixels(("long", step)) for step in range(12 * 14)])
+    video(root / "idle.mp4", [pixels(("idle", step)) for step in range(12 * 2)])
+    (root / "times.csv").write_text(
+        "path,start,end,label,person\nann/long.mp4,2,3.5,wave,ann\nann/long.mp4,4,0:05.25,grab,ann\n"
+    )
+    return {"wave": 1, "grab": 1, "none": 5}
+
+
 def jester(root):
     for clip in (1, 2, 3, 4):
         frames(root / f"20bn-jester-v1/{clip}", [f"{number:05}.jpg" for number in range(1, 5)])

@@ -24,12 +24,14 @@ def sources() -> None:
 @click.argument("name")
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option(
-    "--kind", default="folder", help="folder (default), jester, smart-tv, leap, senz3d, hagrid or keypoints."
+    "--kind",
+    default="folder",
+    help="folder (default), timed, jester, smart-tv, leap, senz3d, hagrid or keypoints.",
 )
 @click.option("--task", default="pose", show_default=True, help="An unknown task is created.")
 @click.option("--label", help="The gesture in every sample, for a folder that has no folder for each.")
 @click.option("--pattern", help="Where a folder's paths hold the label, such as '{person}/{label}/*'.")
-@click.option("--table", help="A CSV in the folder with path and label columns, instead of a pattern.")
+@click.option("--table", help="A CSV in the folder of path and label, and if timed, start and end.")
 @click.option("--aspect", help="The pictures' shape, for landmarks given as fractions: 16:9 or 1280x720.")
 @click.option("--map", "maps", multiple=True, metavar="LABEL=TARGET", help="Read a label as another.")
 @click.option("--skip", multiple=True, metavar="LABEL", help="Leave a label out.")

@@ -6,15 +6,17 @@ import numpy as np
 
 READ: dict[str, Any] = {
     "source": "",
-    "path": "",  # A file, a folder of frames, or `table#row`.
+    "path": "",  # A file, a folder of frames, `table#row` or `video#t=start,end`.
     "label": "",
     "source_label": "",  # As the dataset spells it.
-    "form": "",  # file, frames or landmarks.
+    "form": "",  # file, frames or landmarks; or of a timed video, span or moment.
     "files": "",  # Frames, or the maps beside a file, joined by slashes.
     "digest": "",  # Of the content. This is what a sample is known by.
     **dict.fromkeys(("person", "recording", "official_side"), ""),
     "origin": "",  # The photo that it shows or was cut from, across sources.
     "box": np.zeros(0),  # Around the gesturing hand: x, y, width and height as fractions.
+    "video": "",  # The digest of the timed video that it is part of.
+    "span": np.zeros(0),  # Seconds into that video: its start and end, then those of what is labelled.
     "missing_frames": 0,
     "fps": 0.0,
     "weight": 1.0,
@@ -54,7 +56,7 @@ PLACED: dict[str, Any] = {
 }
 ANSWERED: dict[str, Any] = {"predicted": "", "score": 0.0, "hand": "", "by_folds": False}
 STREAMED: dict[str, Any] = {
-    "fired": "",  # JSON: for each point of the model's curve, labels and their seconds from the sample's end.
+    "fired": "",  # JSON: for each point of the model's curve, labels and their seconds from the labelled end.
     "seconds": 0.0,
     # At the point at which the model fires:
     "missed": False,

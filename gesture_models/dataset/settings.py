@@ -98,7 +98,10 @@ class Source(Settings):
 
     @model_validator(mode="after")
     def _one_layout(self) -> "Source":
-        if (self.label or self.pattern or self.table) and self.kind != "folder":
+        if self.kind == "timed":
+            if self.pattern or plain(self.label or NONE) != NONE:
+                raise ValueError("a `timed` source takes a `table`, or `label: none` if it shows no gesture")
+        elif (self.label or self.pattern or self.table) and self.kind != "folder":
             raise ValueError("`label`, `pattern` and `table` are for the kind `folder`")
         if self.table and (self.pattern or self.label):
             raise ValueError(f"give `{'pattern' if self.pattern else 'label'}` or `table`, not both")

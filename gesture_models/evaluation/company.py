@@ -1,4 +1,4 @@
-"""Models of several tasks in one stream, as an app runs them, on the test clips of all those tasks."""
+"""Models of several tasks in one stream, as an app runs them, on those tasks' test clips and videos."""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -15,9 +15,11 @@ from gesture_models.dataset.loading.items import Item, items_of
 from gesture_models.dataset.loading.stored import load_inputs
 from gesture_models.dataset.manifest import readable_by
 from gesture_models.evaluation.streams import streamed
+from gesture_models.evaluation.timed import is_timed
+from gesture_models.labels import NONE
 from gesture_models.runtime.classifier import Answer
 from gesture_models.runtime.model import Model
-from gesture_models.vision.media import DEFAULT_FPS
+from gesture_models.vision.media import DEFAULT_FPS, Media
 from gesture_models.workers import core_count
 
 KEPT_COLUMNS = ["source", "path", "digest", "near", "origin", "label", "side", "group", "basis"]
@@ -54,23 +56,30 @@ def score(model: Model, rows: pd.DataFrame, cache: Cache) -> pd.DataFrame:
     return streamed(model, answered, rows, cache)
 
 
-def timing_files(rows: pd.DataFrame, roots: Mapping[str, Path]) -> list[tuple[Path, float]]:
+def timing_files(rows: pd.DataFrame, roots: Mapping[str, Path]) -> list[tuple[Path | Item, float]]:
+    """A span stands for itself, and not for its video. Its `none` is far longer than an app's clips."""
     files = rows[rows["form"] != "landmarks"]
+    is_typical = ~is_timed(files) | (files["label"] != NONE)
+    files = files[is_typical] if is_typical.any() else files
     spread = files.iloc[:: max(len(files) // TIMED_SAMPLES, 1)].head(TIMED_SAMPLES)
-    return [(item.file, item.fps) for item in items_of(spread, roots)]
+    return [(item if item.span else item.file, item.fps) for item in items_of(spread, roots)]
 
 
-def latencies(models: Sequence[Model], files: Sequence[tuple[Path, float]]) -> list[float]:
+def latencies(models: Sequence[Model], files: Sequence[tuple[Path | Item, float]]) -> list[float]:
     """Each model's median CPU milliseconds from file to answer, taking turns so that noise hits all alike."""
     times: list[list[float]] = [[] for _ in models]
     for model in models:
-        model.predict(files[0][0])
+        model.predict(_unread(files[0][0]))
     started = time.monotonic()
     for done, (file, fps) in enumerate(files):
         if done >= 3 and time.monotonic() - started > TIMING_SECONDS:
             break
         for model, own in zip(models, times, strict=True):
             before = time.process_time()
-            model.predict(file, fps=fps or DEFAULT_FPS)
+            model.predict(_unread(file), fps=fps or DEFAULT_FPS)
             own.append((time.process_time() - before) * 1000)
     return [round(statistics.median(own), 2) for own in times]
+
+
+def _unread(file: Path | Item) -> Path | Media:
+    return file.decode() if isinstance(file, Item) else file

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 import pandas as pd
 
 from gesture_models.console import progress
 from gesture_models.dataset.loading.cache import Cache
 from gesture_models.dataset.loading.items import Item, items_of
+from gesture_models.evaluation.timed import Fired, is_timed, runs_among, shared_out
 from gesture_models.hands.footage import Footage
 from gesture_models.hands.tracking.normalised import PACKED_COLUMNS, STEP_SECONDS
 from gesture_models.hands.tracking.steps import Step
@@ -23,9 +25,6 @@ from gesture_models.vision.media import Media
 STILL_SECONDS = 5.0
 """A still stands for a hand that is held up for this long."""
 MOST_CLIPS_A_SIDE = 1500
-
-Fired = list[tuple[str, float]]
-"""Labels, and the seconds from the end of a sample to each."""
 
 
 def streamed(model: Model, answers: pd.DataFrame, rows: pd.DataFrame, cache: Cache) -> pd.DataFrame:
@@ -50,25 +49,51 @@ def streamed(model: Model, answers: pd.DataFrame, rows: pd.DataFrame, cache: Cac
 
 
 def films_among(rows: pd.DataFrame, cache: Cache, most: int) -> pd.DataFrame:
-    """The rows that have frames to play, or as many of them, picked by content."""
-    return rows[_is_film(rows, cache)].sort_values("digest").head(most)
+    """The rows that have frames to play, or as many of them, picked by content.
+
+    Timed videos add as many again, in whole runs.
+    """
+    films, room = [rows[_is_film(rows, cache) & ~is_timed(rows)].sort_values("digest").head(most)], most
+    for run in sorted(runs_among(rows), key=lambda run: run["digest"].min()):
+        if room > 0:
+            films.append(run)
+            room -= len(run)
+    return pd.concat(films)
 
 
 def _is_film(rows: pd.DataFrame, cache: Cache) -> pd.Series:
-    return (rows["form"] != "landmarks") & cache.clips
+    return is_timed(rows) | ((rows["form"] != "landmarks") & cache.clips)
 
 
 def fired_in(
     films: pd.DataFrame, models: Sequence[Model], cache: Cache, levels: Sequence[Sequence[int]]
 ) -> dict[object, tuple[list[Fired], float]]:
     """By row: what fired at each of the levels, and the seconds that were played."""
-    items, found = items_of(films, cache.roots), {}
+    clips, runs = films[~is_timed(films)], runs_among(films)
+    items, found = items_of(clips, cache.roots), {}
     if any(model.bundle.spec.input.needs_hands for model in models):
         cache.fill(items, True, [], "Tracking hands")
-    for index, item in progress(zip(films.index, items, strict=True), "Playing streams", len(items)):
+        cache.track_videos(items_of(films[is_timed(films)], cache.roots))
+    for index, item in progress(zip(clips.index, items, strict=True), "Playing streams", len(items)):
         fired, seconds = play(models, steps_of(item, models, cache), levels)
         found[index] = [[(label, round(time - seconds, 2)) for label, time in own] for own in fired], seconds
+    for run in progress(runs, "Playing timed videos", len(runs)):
+        found |= _fired_in_run(run, models, cache, levels)
     return found
+
+
+def _fired_in_run(
+    run: pd.DataFrame, models: Sequence[Model], cache: Cache, levels: Sequence[Sequence[int]]
+) -> dict[object, tuple[list[Fired], float]]:
+    items = items_of(run, cache.roots)
+    spans = [item.span for item in items if item.span]
+    whole = items[0].spanning(spans[0].start, spans[-1].end)
+    fired, _ = play(models, steps_of(whole, models, cache), levels)
+    by_level = [shared_out(events, spans, run["label"].tolist()) for events in fired]
+    return {
+        index: ([own[at] for own in by_level], round(span.end - span.start, 3))
+        for at, (index, span) in enumerate(zip(run.index, spans, strict=True))
+    }
 
 
 def play(
@@ -94,11 +119,19 @@ def play(
 
 def steps_of(item: Item, models: Sequence[Model], cache: Cache) -> Iterator[tuple[Step, Footage]]:
     """Nothing is decoded unless a model reads pixels."""
-    clip, inputs = cache.footage(item), [model.bundle.spec.input for model in models]
-    if not any(spec.reads_pixels for spec in inputs):
-        yield from ((step, clip) for step in clip.steps)
+    inputs = [model.bundle.spec.input for model in models]
+    if not any(spec.needs_hands for spec in inputs):
+        tracker, start = Tracker(None), item.span.start if item.span else 0
+        for frame, seconds in cache.untracked(item).media.as_a_stream():
+            yield tracker.step(frame, start + seconds), Footage(partial(Media.of, [frame]), models[0].finder)
         return
-    cached, tracker = iter(clip.steps) if any(spec.needs_hands for spec in inputs) else None, Tracker(None)
-    for frame, seconds in clip.media.as_a_stream():
-        step = next(cached) if cached else tracker.step(frame, seconds)
+    steps = cache.each_step(item) if item.span else iter(cache.footage(item).steps)
+    if (first := next(steps, None)) is None:
+        return
+    # From a frame that the tracker saw, a video is thinned to the same frames as it was then.
+    clip = cache.untracked(item.spanning(first.time, item.span.end) if item.span else item)
+    if not any(spec.reads_pixels for spec in inputs):
+        yield from ((step, clip) for step in chain([first], steps))
+        return
+    for step, (frame, _) in zip(chain([first], steps), clip.media.as_a_stream(), strict=False):
         yield step, Footage(partial(Media.of, [frame]), models[0].finder)

@@ -9,7 +9,13 @@ from statistics import median_low
 
 from gesture_models.errors import GestureError
 from gesture_models.labels import composed, plain
-from gesture_models.sources.label_tables import ROBOFLOW_TABLE, has_roboflow_tables, read_labels, tables_named
+from gesture_models.sources.label_tables import (
+    ROBOFLOW_TABLE,
+    TIMED_ADVICE,
+    has_roboflow_tables,
+    read_labels,
+    tables_named,
+)
 from gesture_models.sources.listing import Listing, join
 from gesture_models.sources.patterns import compile_pattern, guess_pattern
 from gesture_models.sources.sample import (
@@ -23,7 +29,10 @@ from gesture_models.sources.sample import (
     original_path,
     side_named,
 )
+from gesture_models.sources.timed.table import timed_tables
 from gesture_models.vision.filenames import by_number, is_picture, is_video, last_number
+
+_MAY_BE_ANIMATED = (".webp", ".png", ".avif")
 
 Candidates = dict[str, tuple[str, ...]]
 """Whatever could be one sample, with its frames if it is a folder."""
@@ -49,6 +58,8 @@ def _completed(listing: Listing, layout: Layout, found: Candidates, known_labels
         return replace(layout, pattern="{split}/**") if has_sides else layout
     if has_roboflow_tables(listing):
         return replace(layout, table=ROBOFLOW_TABLE)
+    if any(map(is_video, found)) and (timed := timed_tables(listing)):
+        raise GestureError(f"{listing.root / timed[0]}: has columns for a start and an end, {TIMED_ADVICE}.")
     if pattern := guess_pattern(list(found), known_labels):
         return replace(layout, pattern=pattern)
     raise GestureError(
@@ -71,11 +82,27 @@ def _refuse_other_labels(listing: Listing, label: str, found: Candidates, known:
 def _candidates(listing: Listing, clips: bool) -> Candidates:
     found: Candidates = {}
     for folder, content in listing.folders.items():
-        names = [name for name in content.names if (not clips and is_picture(name)) or is_video(name)]
+        names = list(filter(is_video, content.names))
+        names += _animations(listing, folder) if clips else filter(is_picture, content.names)
         found |= {join(folder, name): () for name in sorted(names, key=by_number)}
         if clips and folder and not names and (frames := content.pictures()):
             found[folder] = frames
     return found
+
+
+def _animations(listing: Listing, folder: str) -> list[str]:
+    """Only content tells them from stills. Where the first and last picture are frames, the rest are too."""
+    names = listing.folders[folder].names
+    if not (possible := [name for name in names if name.lower().endswith(_MAY_BE_ANIMATED)]):
+        return []
+    # This loads NumPy, which checking params need not wait for.
+    from gesture_models.vision.decoding import is_animated_file
+
+    def is_animated(name: str) -> bool:
+        return is_animated_file(listing.root / folder / name)
+
+    holds_clips = any(map(is_video, names)) or any(map(is_animated, {possible[0], possible[-1]}))
+    return list(filter(is_animated, possible)) if holds_clips else []
 
 
 def _looks_like_clips(listing: Listing) -> bool:
@@ -85,7 +112,9 @@ def _looks_like_clips(listing: Listing) -> bool:
         pictures = content.pictures()
         is_numbered = all(name.rsplit(".", 1)[0].isdigit() for name in pictures)
         is_take = "/" in folder and last_number(folder) is not None and is_numbered
-        votes += sum(map(is_video, content.names)) + (len(pictures) if is_take else -len(pictures))
+        animated = len(_animations(listing, folder))
+        stills = len(pictures) - animated
+        votes += sum(map(is_video, content.names)) + animated + (stills if is_take else -stills)
     return votes > 0
 
 

@@ -10,6 +10,7 @@ from gesture_models.sources import folder, hagrid, jester, keypoints, leap, senz
 from gesture_models.sources.listing import Listing
 from gesture_models.sources.passed_over import Unused, in_words, lone_archive, unused_files
 from gesture_models.sources.sample import Annotation, Layout, Sample, SourceKind
+from gesture_models.sources.timed import reader as timed
 
 KINDS: dict[str, SourceKind] = {
     "folder": folder.KIND,
@@ -19,6 +20,7 @@ KINDS: dict[str, SourceKind] = {
     "leap": leap.KIND,
     "senz3d": senz3d.KIND,
     "smart-tv": smart_tv.KIND,
+    "timed": timed.KIND,
 }
 
 

@@ -8,8 +8,10 @@ from gesture_models.errors import GestureError
 from gesture_models.labels import composed, plain
 from gesture_models.sources.listing import Listing, join
 from gesture_models.sources.tables import HEAD_ROWS, Row, read_records, read_rows, whole_number
+from gesture_models.sources.timed.columns import time_columns
 
 ROBOFLOW_TABLE = "_classes.csv"
+TIMED_ADVICE = "which a `folder` source would ignore. Add it with --kind timed (`kind: timed` in params.yaml)"
 COLUMNS = {
     "path": ("path", "file", "filename", "file_name", "filepath", "file_path", "image", "video", "clip"),
     "label": ("label", "gesture", "class"),
@@ -46,12 +48,14 @@ def read_labels(file: Path) -> Iterator[Labelled]:
     header = next((row for row in head if _column(row, "path") is not None and len(row.cells) > 1), None)
     if header and _is_one_hot(header, body := head[head.index(header) + 1 :]):
         return _marked(header, [*body, *rows])
+    if header and time_columns(header):
+        raise header.error(f"has columns for a start and an end, {TIMED_ADVICE}")
     return _named(file)
 
 
 def _named(file: Path) -> Iterator[Labelled]:
     for row, fields in read_records(file, COLUMNS):
-        if not _is_total(fields["path"]):
+        if not is_total(fields["path"]):
             if not (fields["path"] and fields["label"]):
                 raise row.error(f"expected a path and a label, got {', '.join(row.cells)!r}")
             for name in ("label", "person", "recording"):
@@ -65,7 +69,7 @@ def _is_at(file: str, path: str) -> bool:
 
 
 def _is_one_hot(header: Row, body: list[Row]) -> bool:
-    body = [row for row in body if row.cells != header.cells and not any(map(_is_total, row.cells))]
+    body = [row for row in body if row.cells != header.cells and not any(map(is_total, row.cells))]
     of_marks = {at for at in range(len(header.cells)) if all(_mark(row, at) is not None for row in body)}
     label = _column(header, "label")
     if header.file.name == ROBOFLOW_TABLE and _column(header, "split") is None:
@@ -76,7 +80,7 @@ def _is_one_hot(header: Row, body: list[Row]) -> bool:
 
 def _marked(header: Row, rows: list[Row]) -> Iterator[Labelled]:
     path = _column(header, "path") or 0
-    rows = [row for row in rows if row.cells != header.cells and not _is_total(_cell(row, path))]
+    rows = [row for row in rows if row.cells != header.cells and not is_total(_cell(row, path))]
     classes = _classes(header, rows)
     positions = {name: index for name in COLUMNS if (index := _column(header, name)) not in (None, *classes)}
     for row in rows:
@@ -115,5 +119,5 @@ def _mark(row: Row, index: int) -> bool | None:
     return _MARKS[cell] if cell in _MARKS else _MARKS.get(whole_number(cell).lower())
 
 
-def _is_total(path: str) -> bool:
+def is_total(path: str) -> bool:
     return path.lower().rstrip(":").replace(" ", "_") in _TOTALS

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from gesture_models.sources.listing import SYNTHETIC_MARKER, Listing, join
 from gesture_models.sources.sample import Sample
+from gesture_models.sources.timed.spans import video_of
 from gesture_models.vision.filenames import is_picture, is_video
 
 NAMES_SHOWN = 3
@@ -92,8 +93,8 @@ def _used(
     for sample in samples:
         if sample.form == "frames":
             used[sample.path].append(sample.files)
-        elif sample.form == "file":
-            folder, _, name = sample.path.rpartition("/")
+        elif sample.form != "landmarks":
+            folder, _, name = video_of(sample.path).rpartition("/")
             used[folder].append((name, *sample.files))
         else:
             # The table's name may hold a #, and so may the clip's.

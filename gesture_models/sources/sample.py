@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from gesture_models.labels import plain
 from gesture_models.sources.listing import Listing
@@ -20,13 +20,23 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _ROBOFLOW_COPY = re.compile(r"(?:_([a-z]{3,4}))?(?:\.rf\.[0-9a-z]+|[-_]rf[-_][0-9a-f]{32})[-_.][^/]*$", re.I)
 
 
+class Span(NamedTuple):
+    """A sample's part of a video, and within that what its label is about, in seconds."""
+
+    start: float
+    end: float
+    labelled_start: float
+    labelled_end: float
+
+
 @dataclass(frozen=True, slots=True)
 class Sample:
     path: str
-    """Unique in its source: a file, a folder of frames, or `table#row`."""
+    """Unique in its source: a file, a folder of frames, `table#row` or `video#t=start,end`."""
     label: str
     """As the dataset spells it."""
-    form: Literal["file", "frames", "landmarks"] = "file"
+    form: Literal["file", "frames", "landmarks", "span", "moment"] = "file"
+    """A moment is a span as a task of stills takes it: the frame in the middle of its labelled part."""
     files: tuple[str, ...] = ()
     """The frames in order, or the maps beside a file."""
     person: str = ""
@@ -40,6 +50,7 @@ class Sample:
     """21 x (x, y), for a sample with no pixels. A clip has that for each frame."""
     times: tuple[float, ...] = ()
     """The seconds of each frame, where `landmarks` holds a sequence of frames."""
+    span: Span | None = None
     missing_frames: int = 0
     problem: str = ""
     """Why the sample cannot be used, where the layout alone shows it."""

@@ -77,14 +77,14 @@ def read_records(path: Path, columns: dict[str, tuple[str, ...]]) -> Iterator[tu
     head = list(islice(rows, HEAD_ROWS))
     required = list(columns)[:2]
     for index, header in enumerate(head):
-        positions = _positions(header, columns)
+        positions = positions_in(header, columns)
         if all(name in positions for name in required):
             body, heading = head[index + 1 :], header.cells
             break
     else:
         titles = next((index for index, row in enumerate(head) if not _is_title(row)), len(head))
         body, heading, positions = head[titles:], [], {name: index for index, name in enumerate(required)}
-        if body and (named := _positions(body[0], columns)) and not body[0].cells[0].isdigit():
+        if body and (named := positions_in(body[0], columns)) and not body[0].cells[0].isdigit():
             absent = next(name for name in required if name not in named)
             raise body[0].error(f"the header has no column named {' or '.join(columns[absent])}")
     for row in chain(body, rows):
@@ -101,7 +101,7 @@ def whole_number(cell: str) -> str:
     return cell
 
 
-def _positions(header: Row, columns: dict[str, tuple[str, ...]]) -> dict[str, int]:
+def positions_in(header: Row, columns: dict[str, tuple[str, ...]]) -> dict[str, int]:
     names = [plain(cell) for cell in header.cells]
     positions = {}
     for column, spellings in columns.items():

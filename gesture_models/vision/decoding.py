@@ -13,7 +13,7 @@ from PIL import Image, UnidentifiedImageError
 from gesture_models.errors import MediaError
 from gesture_models.vision.filenames import by_number, is_picture
 from gesture_models.vision.limits import MAX_PIXELS, check_length, checked_memory
-from gesture_models.vision.media import DEFAULT_FPS, KEPT_BYTES, Media, Shot, Size
+from gesture_models.vision.media import DEFAULT_FPS, KEPT_BYTES, SLACK_SECONDS, Media, Shot, Size
 from gesture_models.vision.pictures import decode_picture, is_animation, open_picture, picture_memory
 
 if TYPE_CHECKING:
@@ -50,6 +50,27 @@ def shots_of(source: Source, fps: float = DEFAULT_FPS) -> Iterator[Shot]:
     yield Shot(0, partial(_picture, partial(_opened, source)))
 
 
+def video_seconds(path: Path) -> float:
+    """How long a video plays. It may be of any length."""
+    origin = _origin(path)
+    with _opened(path) as (file, name), _open_video(file, name) as video:
+        return video.length(origin)
+
+
+def read_span(path: Path, start: float, end: float) -> Media:
+    """The frames from `start` until just before `end`, found by seeking. With no length, one picture."""
+    return Media(partial(_span_shots, path, start, end), end - start)
+
+
+def is_animated_file(path: Path) -> bool:
+    """By its header. One that cannot be read is not."""
+    try:
+        with _opened(path) as (file, _):
+            return is_animation(open_picture(file))
+    except MediaError:
+        return False
+
+
 def read_frames(folder: Path, names: Sequence[str], fps: float) -> Media:
     check_length(len(names), (1, 1), folder)
     with _frame(folder, names[0]) as (file, _):
@@ -70,6 +91,26 @@ def from_arrays(pixels: np.ndarray | Sequence[np.ndarray], fps: float = DEFAULT_
             raise MediaError(name, f"expected uint8 of height x width x 3, got {frame.dtype} {frame.shape}")
         checked_memory((frame.shape[1], frame.shape[0]), 1, name)
     return Media.of(frames, [index / fps for index in range(len(frames))])
+
+
+def _origin(path: Path) -> int:
+    with _opened(path) as (file, name), _open_video(file, name) as video:
+        return video.origin()
+
+
+def _span_shots(path: Path, start: float, end: float) -> Iterator[Shot]:
+    """A span in which no frame starts has the one that is on the screen."""
+    origin, first, shown = _origin(path), None, None
+    with _opened(path) as (file, name), _open_video(file, name) as video:
+        for shot in video.shots(start, origin):
+            if shown and shot.seconds >= end - SLACK_SECONDS:
+                break
+            shown = shot
+            if shot.seconds >= start - SLACK_SECONDS:
+                first = shot.seconds if first is None else first
+                yield shot._replace(seconds=shot.seconds - first)
+        if shown and first is None:
+            yield shown._replace(seconds=0)
 
 
 def _still(file: IO[bytes]) -> Image.Image | None:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO, Any
 
@@ -43,6 +43,12 @@ _ENDINGS = {"gif": rb"\0;|\0\Z", "apng": rb"IEND"}
 _HASTY_DELAY, _HASTY_DELAY_SHOWN = 0.0105, 0.1
 # Joined recordings each start their clock again. FFmpeg's own player closes such jumps too.
 _JUMP_BACK_SECONDS, _JUMP_ON_SECONDS = 1, 10
+# These index their key frames, and keep one clock. In the rest, packets are read past without being decoded.
+_SEEKABLE = ("mov", "matroska", "avi")
+# A key frame may be shown a few frames later than its packet says.
+_REORDERING_SECONDS = 0.5
+_MOST_PACKETS_HELD = 600
+_FAR_SECONDS = 1e6
 _LEAST_SHARE_OF_STATED = 0.9
 _LAST_FRAME_SECONDS = 0.25
 
@@ -77,15 +83,32 @@ class Video:
         check_length(len(shown), self._size, self._name)
         return (max(shown) - min(shown)) * self._tick
 
-    def shots(self) -> Iterator[Shot]:
-        """Times start at 0 and rise. Of two frames with one time, the first is shown."""
-        decoder, scaler = self._stream.cctx, VideoReformatter()
-        decoder.options = {"max_pixels": _OPTIONS["max_pixels"]}
-        # Callers already use every core, each on a file of its own.
-        decoder.thread_count = 1
+    def origin(self) -> int:
+        """The first frame's time on the file's own clock."""
+        for frame in self._frames(self._packets()):
+            return frame.best_effort_timestamp or 0
+        raise MediaError(self._name, "holds no frames")
+
+    def length(self, origin: int) -> float:
+        """In seconds, to the end of the last frame, however long that is. Nothing is decoded."""
+        self._seek(origin + round(_FAR_SECONDS / self._tick))
+        packets = (packet for packet in self._packets() if not packet.is_discard)
+        ends = ((_time_of(packet) or 0) + self._ticks(packet.duration) for packet in packets)
+        if (end := max(ends, default=origin)) <= origin:
+            raise MediaError(self._name, "holds no frames")
+        return (end - origin) * self._tick
+
+    def shots(self, since: float = 0, origin: int | None = None) -> Iterator[Shot]:
+        """Times start at 0 and rise. Of two frames with one time, the first is shown.
+
+        With the `origin`, it may start at a key frame shortly before `since`.
+        """
+        packets, scaler = self._packets(), VideoReformatter()
+        if origin is not None and since > _REORDERING_SECONDS and self._format not in _ANIMATIONS:
+            packets = self._packets_from(origin + round((since - _REORDERING_SECONDS) / self._tick))
         stretch = float(self._stream.sample_aspect_ratio or 1)
-        start = last = frame = None
-        for frame in self._frames():
+        start, last, frame = origin, None, None
+        for frame in self._frames(packets):
             time = frame.best_effort_timestamp
             if time is None:
                 time = 0 if last is None else last + self._ticks(frame.duration)
@@ -97,10 +120,35 @@ class Video:
         if frame.is_corrupt:
             raise MediaError(self._name, "truncated: its last frame is incomplete")
 
-    def _frames(self) -> Iterator[av.VideoFrame]:
-        for packet in self._packets():
+    def _frames(self, packets: Iterator[Any]) -> Iterator[av.VideoFrame]:
+        decoder = self._stream.cctx
+        decoder.options = {"max_pixels": _OPTIONS["max_pixels"]}
+        # Callers already use every core, each on a file of its own.
+        decoder.thread_count = 1
+        for packet in packets:
             yield from self._stream.decode(packet)
         yield from self._stream.decode(None)
+
+    def _seek(self, time: int) -> None:
+        if self._format.startswith(_SEEKABLE):
+            # Where that fails, reading goes on from the start.
+            with suppress(av.FFmpegError):
+                self._container.seek(time, stream=self._stream)
+
+    def _packets_from(self, time: int) -> Iterator[Any]:
+        """From the last key frame before `time`."""
+        self._seek(time)
+        packets = self._packets()
+        held: list[Any] = []
+        for packet in packets:
+            is_late = (_time_of(packet) or 0) > time
+            if packet.is_keyframe and not is_late:
+                held.clear()
+            held.append(packet)
+            if is_late or len(held) > _MOST_PACKETS_HELD:
+                break
+        yield from held
+        yield from packets
 
     def _packets(self) -> Iterator[Any]:
         """The video's own, from its first key frame, on a clock that runs on."""

@@ -24,6 +24,7 @@ from gesture_models.sources.kinds import KINDS, read_source
 from gesture_models.sources.listing import Listing
 from gesture_models.sources.passed_over import Unused
 from gesture_models.sources.sample import Layout, Sample
+from gesture_models.sources.timed.reader import with_table
 from gesture_models.workspace.new_labels import FEWEST_HANDS, doubts
 from gesture_models.workspace.params_draft import ParamsDraft
 from gesture_models.workspace.project import Project
@@ -85,7 +86,9 @@ def survey_source(project: Project, request: Request) -> Survey:
     layout = _stated_layout(project, request.name, entry, clips)
     if request.kind == "folder":
         layout = guess_layout(listing, layout, [*task_labels, *request.labels])
-        entry |= {key: value for key in ("pattern", "table") if (value := getattr(layout, key))}
+    elif request.kind == "timed":
+        layout = with_table(listing, layout)
+    entry |= {key: value for key in ("pattern", "table") if (value := getattr(layout, key))}
     samples, unused = read_source(request.kind, listing, layout)
     found = dict.fromkeys(sample.label for sample in samples)
     if unknown := set(map(plain, given)) - set(map(plain, found)):

@@ -20,6 +20,8 @@ LAYOUTS = [
     ("senz3d", trees.senz3d, False, 2),
     ("hagrid", trees.hagrid, False, 1),
     ("keypoints", trees.keypoint_table, False, 0),
+    ("timed", trees.timed_videos, True, 1),
+    ("timed", trees.timed_videos, False, 1),
 ]
 
 

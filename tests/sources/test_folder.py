@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 import trees
+from PIL import Image
 
 from gesture_models.errors import GestureError
 from gesture_models.files import value_digest
@@ -142,3 +143,19 @@ def test_a_table_finds_a_file_in_the_other_unicode_form(tmp_path):
     (tmp_path / "index.csv").write_text(f"path,label\n{TYPED}.jpg,{STORED}\n")
     (sample,) = read(tmp_path, table="index.csv")
     assert (sample.label, sample.problem) == (TYPED, "") and (tmp_path / sample.path).exists()
+
+
+@pytest.mark.parametrize("suffix", ["webp", "png", "avif"])
+def test_an_animation_is_a_clip_and_not_a_frame_of_its_folder(tmp_path, suffix):
+    root = tmp_path / "raw"
+    trees.frames(root / "grab/1", [f"{number}.{suffix}" for number in range(3)])
+    trees.picture(root / f"wave/a cover.{suffix}")
+    for name in "bc":
+        first, *rest = (Image.fromarray(trees.pixels((name, step))) for step in range(4))
+        first.save(root / f"wave/{name}.{suffix}", save_all=True, append_images=rest, duration=100)
+    rows = trees.ingested(root, ["wave", "grab"], clips=True, pattern="{label}/*").rows
+    assert rows[["path", "frames", "problem"]].to_numpy().tolist() == [
+        ["grab/1", 3, ""],
+        [f"wave/b.{suffix}", 4, ""],
+        [f"wave/c.{suffix}", 4, ""],
+    ]

@@ -8,17 +8,20 @@ from pathlib import Path
 
 from gesture_models.dataset.ingest.rows import describe, has_pixels
 from gesture_models.dataset.loading.cache import Cache
-from gesture_models.dataset.loading.items import items_of
+from gesture_models.dataset.loading.items import Item, items_of
 from gesture_models.dataset.settings import Source
-from gesture_models.files import DIGEST_BYTES, file_digest
+from gesture_models.files import DIGEST_BYTES, file_digest, value_digest
+from gesture_models.labels import NONE
 from gesture_models.sources.listing import Folder, Listing
 from gesture_models.sources.sample import Sample
+from gesture_models.sources.timed.spans import video_of
 from gesture_models.vision.crops import Crop
 from gesture_models.workers import core_count
 
 TRIED = 12
 TRIED_OF_A_LABEL = 4
 TRIAL_SECONDS = 4
+LONGEST_TRIED_SPAN = 3
 
 
 @dataclass(frozen=True)
@@ -42,17 +45,20 @@ def estimate(
     tried = samples[:: max(len(samples) // most, 1)][:most]
     tried = tried[::3] + tried[1::3] + tried[2::3]
     seconds: list[float] = []
-    found = []
+    found, sizes = [], []
     with tempfile.TemporaryDirectory() as scratch:
         cache = replace(cache, folder=Path(scratch))
         for sample in tried:
             if sum(seconds) > TRIAL_SECONDS and len(seconds) >= 4:
                 break
             started = time.process_time()
-            (item,) = items_of(describe("", source, _hashed(listing, sample), [sample]), {"": listing.root})
+            item = _trial(source, listing, sample)
             _, unopened = cache.fill([item], source.tracks_hands, crops, "Trying")
             seconds.append(time.process_time() - started)
-            if source.tracks_hands and not unopened and "problem" not in cache.facts(item):
+            sizes.append(_size(item, cache.clips))
+            # Most of a timed video may rightly show no hand.
+            is_gesture = not (sample.span and sample.label == NONE)
+            if source.tracks_hands and is_gesture and not unopened and "problem" not in cache.facts(item):
                 found.append(
                     bool(cache.track(item).seen.any() if cache.clips else cache.gesturing_hand(item))
                 )
@@ -60,9 +66,12 @@ def estimate(
     if not seconds:
         return Estimate(0, 0, None)
     # The first one also loads the networks.
-    typical = sum(seconds[1:] or seconds) / len(seconds[1:] or seconds)
+    typical = sum(seconds[1:] or seconds) / sum(sizes[1:] or sizes)
+    whole = sum(_size(sample, cache.clips) for sample in samples)
+    # One video is tracked on one core.
+    cores = min(core_count(), len({video_of(sample.path) for sample in samples}))
     share = sum(found) / len(found) if found else None
-    return Estimate(typical * len(samples) / core_count(), size / len(seconds) * len(samples), share)
+    return Estimate(typical * whole / cores, size / sum(sizes) * whole, share)
 
 
 def hand_share(source: Source, listing: Listing, samples: list[Sample], cache: Cache) -> float:
@@ -71,6 +80,21 @@ def hand_share(source: Source, listing: Listing, samples: list[Sample], cache: C
         return 1
     share = estimate(source, listing, samples, cache, [], TRIED_OF_A_LABEL).hand_found
     return 1 if share is None else share
+
+
+def _trial(source: Source, listing: Listing, sample: Sample) -> Item:
+    """A span is tried as a short clip of its own, so that its video is neither hashed nor tracked whole."""
+    hashed = listing if sample.span else _hashed(listing, sample)
+    (item,) = items_of(describe("", source, hashed, [sample]), {"": listing.root})
+    if not item.span:
+        return item
+    span = item.span._replace(end=min(item.span.end, item.span.start + LONGEST_TRIED_SPAN))
+    return replace(item, span=span, video="", digest=value_digest(sample.path))
+
+
+def _size(one: Item | Sample, clips: bool) -> float:
+    """Spans cost by the second, and other samples by the piece."""
+    return one.span.end - one.span.start if one.span and clips else 1
 
 
 def _hashed(listing: Listing, sample: Sample) -> Listing:

@@ -20,6 +20,7 @@ from gesture_models.sources.kinds import KINDS, read_source
 from gesture_models.sources.listing import SYNTHETIC_MARKER, Listing, is_synthetic, join
 from gesture_models.sources.passed_over import Unused, in_words
 from gesture_models.sources.sample import Sample
+from gesture_models.sources.timed.spans import video_of
 from gesture_models.vision.crops import Crop
 
 
@@ -51,7 +52,10 @@ def ingest(
     left_out["over the cap"] = len(wanted) - len(kept)
     if not kept:
         raise GestureError(f"params.yaml: sources.{name}.labels: every label is skipped")
-    kept = kept[shard[0] % len(kept) :: shard[1]]
+    # A timed video is tracked whole, so its samples go to one shard.
+    files = list(dict.fromkeys(video_of(sample.path) for sample in kept))
+    own = set(files[shard[0] % len(files) :: shard[1]])
+    kept = [sample for sample in kept if video_of(sample.path) in own]
 
     rows = describe(name, source, listing, kept)
     rows.insert(2, "label", rows["source_label"].map(labels))
@@ -85,6 +89,8 @@ def describe(name: str, source: Source, listing: Listing, samples: list[Sample])
             "origin": [sample.origin for sample in samples],
             "official_side": [sample.official_side if source.official_split else "" for sample in samples],
             "box": [np.array(sample.box, np.float64) for sample in samples],
+            "video": [_content(sample, listing) if sample.span else "" for sample in samples],
+            "span": [np.array(sample.span or (), np.float64) for sample in samples],
             "missing_frames": [sample.missing_frames for sample in samples],
             "fps": [fps if sample.form == "frames" or sample.times else 0.0 for sample in samples],
             "mirrored": source.mirrored,
@@ -126,9 +132,14 @@ def capped(samples: list[Sample], source: Source, labels: Mapping[str, str | Non
 def _digest(sample: Sample, listing: Listing) -> str:
     if not has_pixels(sample):
         return value_digest(sample.landmarks or sample.path)
+    content = _content(sample, listing)
+    return value_digest(content, sample.form, *sample.span) if sample.span else content
+
+
+def _content(sample: Sample, listing: Listing) -> str:
     if sample.form == "frames":
         return joined_digest(listing.digests(sample.path, sample.files))
-    folder, _, name = sample.path.rpartition("/")
+    folder, _, name = video_of(sample.path).rpartition("/")
     return joined_digest(listing.digests(folder, (name, *sample.files)))
 
 
@@ -136,7 +147,8 @@ def _measured(
     sample: Sample, item: Item, cache: Cache, tracked: bool, unopened: Mapping[str, str]
 ) -> dict[str, Any]:
     if sample.problem:
-        return {"problem": sample.problem, "fault": "unreadable" if sample.form == "landmarks" else "absent"}
+        is_absent = sample.form in ("file", "frames")
+        return {"problem": sample.problem, "fault": "absent" if is_absent else "unreadable"}
     if sample.form == "landmarks":
         return measured_landmarks(sample, item.digest, item.mirrored, item.fps)
     facts: dict[str, Any] = {"problem": unopened[item.key]} if item.key in unopened else cache.facts(item)
@@ -144,7 +156,8 @@ def _measured(
         facts = {"problem": "is one picture, and the task takes clips"}
     if "problem" in facts:
         return facts | {"fault": "unreadable"}
-    facts["print"] = bytes.fromhex(facts["print"])
+    # Before a still camera, a video's spans all look like copies of one another.
+    facts["print"] = b"" if sample.span else bytes.fromhex(facts["print"])
     if tracked and cache.clips:
         facts["hand_found"] = bool(cache.track(item).seen.any())
     elif tracked and (hand := cache.gesturing_hand(item)):

@@ -4,11 +4,11 @@ Each product is one file, renamed into place, so a killed run resumes and machin
 """
 
 import base64
-import io
 import json
+import math
 import os
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -20,6 +20,7 @@ import numpy as np
 from gesture_models.console import progress
 from gesture_models.dataset.loading.facts import measure
 from gesture_models.dataset.loading.items import Item
+from gesture_models.dataset.loading.video_steps import VideoSteps, read_steps, steps_as_bytes
 from gesture_models.errors import MediaError
 from gesture_models.files import value_digest, write_atomically
 from gesture_models.hands.finder import FINDER_VERSION, HandFinder
@@ -27,8 +28,7 @@ from gesture_models.hands.footage import Footage
 from gesture_models.hands.networks.download import hand_networks
 from gesture_models.hands.settings import TrackerSpec
 from gesture_models.hands.tracking.steps import Step
-from gesture_models.hands.tracking.stored_steps import packed_steps, unpacked_steps
-from gesture_models.hands.tracking.tracker import TRACKER_VERSION
+from gesture_models.hands.tracking.tracker import TRACKER_VERSION, Tracker
 from gesture_models.hands.tracking.tracks import clip_track
 from gesture_models.hands.types import Hand, Track
 from gesture_models.vision.crops import Crop
@@ -63,6 +63,8 @@ class Cache:
         pending = [item for item in distinct if self._lacks_any(item, tracked, crops)]
         if pending and tracked:
             hand_networks(self.networks_folder)
+            if self.clips:
+                self.track_videos(pending)
         make = partial(self._make, tracked=tracked, crops=crops)
         is_much = len(pending) * (30 if self.clips else 1) > FRAMES_WORTH_WORKERS
         outcomes = progress(
@@ -70,12 +72,20 @@ class Cache:
         )
         return len(pending), {item.key: cause for cause, item in zip(outcomes, pending, strict=True) if cause}
 
+    def track_videos(self, items: Sequence[Item]) -> None:
+        """Follows the hands through the whole of each timed video among them, once for all its samples."""
+        videos = {self._video_steps(item).path: item for item in items if item.video}
+        if pending := [item for path, item in videos.items() if not os.path.exists(path)]:
+            hand_networks(self.networks_folder)
+            done = (on_all_cores if len(pending) > 1 else map)(self._track_video, pending)
+            list(progress(done, "Tracking videos", len(pending)))
+
     def facts(self, item: Item) -> dict[str, Any]:
         return dict(json.loads(_read(self._path(item, "facts.json"))))
 
     def footage(self, item: Item) -> Footage:
         """The raw file, with whatever tracking has been done already."""
-        footage = Footage(item.decode, self._finder, item.mirrored, item.file)
+        footage = self.untracked(item)
         if os.path.exists(self._tracking_path(item)):
             if self.clips:
                 footage.steps = self.steps(item)
@@ -84,9 +94,19 @@ class Cache:
                 footage.hands = self._hands(item)[0]
         return footage
 
+    def untracked(self, item: Item) -> Footage:
+        return Footage(item.decode, self._finder, item.mirrored, item.file)
+
     def steps(self, item: Item) -> list[Step]:
-        with np.load(self._tracking_path(item)) as arrays:
-            return unpacked_steps(arrays)
+        return list(self.each_step(item))
+
+    def each_step(self, item: Item) -> Iterator[Step]:
+        """A span's are those of its video, and on that video's clock."""
+        if item.span and item.video:
+            if not os.path.exists(self._video_steps(item).path):
+                item.verify()
+            return self._video_steps(item).between(item.span.start, item.span.end)
+        return iter(read_steps(self._tracking_path(item)))
 
     def track(self, item: Item) -> Track:
         return clip_track(self.steps(item))
@@ -121,6 +141,22 @@ class Cache:
         paths = [self._crop_path(item, crop) for crop in crops] + [self._tracking_path(item)] * tracked
         return not all(map(os.path.exists, paths)) and "problem" not in self.facts(item)
 
+    def _track_video(self, item: Item) -> None:
+        try:
+            item.verify()
+        except MediaError:
+            # Each of its samples will say so.
+            return
+        tracker, frames = Tracker(self._finder()), self.untracked(item.spanning(0, math.inf)).media
+        self._video_steps(item).write(tracker.step(*timed) for timed in frames.as_a_stream())
+
+    def _check_tracked(self, item: Item) -> None:
+        if item.span and item.video:
+            if problem := self._video_steps(item).problem_before(item.span.end):
+                raise MediaError(item.file, problem)
+            if not self.steps(item):
+                raise MediaError(item.file, "holds no frames")
+
     def _make(self, item: Item, tracked: bool, crops: Sequence[Crop]) -> str:
         footage = self.footage(item)
         try:
@@ -128,6 +164,8 @@ class Cache:
         except MediaError as error:
             return error.cause
         try:
+            if tracked and self.clips:
+                self._check_tracked(item)
             facts = measure(footage.media)
             if item.form == "file" and item.files:
                 _ = footage.depth
@@ -144,9 +182,7 @@ class Cache:
 
     def _tracking(self, footage: Footage) -> bytes:
         if self.clips:
-            stored = io.BytesIO()
-            np.savez(stored, allow_pickle=False, **packed_steps(footage.steps))
-            return stored.getvalue()
+            return steps_as_bytes(footage.steps)
         hands = [vars(hand) | {"appearance": _packed(hand.appearance)} for hand in footage.hands]
         found = {"size": footage.media.size, "hands": hands}
         return json.dumps(found, default=lambda array: array.tolist()).encode()
@@ -183,7 +219,13 @@ class Cache:
     def _path(self, item: Item, product: str) -> str:
         return f"{self.folder}/{item.key[:2]}/{item.key[2:]}.{product}"
 
+    def _video_steps(self, item: Item) -> VideoSteps:
+        name = _tracking_name(self.tracker_spec, True).removesuffix(".npz")
+        return VideoSteps(self._path(item.spanning(0, math.inf), name))
+
     def _tracking_path(self, item: Item) -> str:
+        if item.video and self.clips:
+            return self._video_steps(item).path
         return self._path(item, _tracking_name(self.tracker_spec, self.clips))
 
     def _crop_path(self, item: Item, crop: Crop) -> str:

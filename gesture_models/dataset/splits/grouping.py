@@ -1,5 +1,6 @@
 """Which samples must stay together: a person's, else a recording's, else a run of frames, else one file."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -7,6 +8,7 @@ import pandas as pd
 
 from gesture_models.dataset.settings import Source
 from gesture_models.dataset.splits.ledger import PERSON_GROUP, places
+from gesture_models.dataset.splits.timed import timed_groups
 from gesture_models.files import value_digest
 from gesture_models.sources.sample import is_id, original_path
 from gesture_models.vision.filenames import by_number, last_number
@@ -59,6 +61,9 @@ def _whole_people(
 def _without_people(
     name: str, new: pd.DataFrame, everything: pd.DataFrame, source: Source
 ) -> dict[int, tuple[str, str]]:
+    if source.kind == "timed":
+        needed = {"auto": FEWEST_GROUPS, "block": math.inf}.get(source.group_by, 1)
+        return timed_groups(name, new, everything, needed, BLOCKS)
     if source.group_by == "likeness":
         return _by_likeness(name, new)
     recorded = everything[everything["recording"] != ""]

@@ -6,7 +6,11 @@ A table can be sorted and a file renamed, so a path alone says nothing of which 
 from collections import defaultdict
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
+
+from gesture_models.dataset.loading.items import TIMED_FORMS
+from gesture_models.sources.timed.spans import named_span, video_of
 
 COLUMNS = ["source", "path", "digest", "person", "group", "basis", "side", "refused"]
 PERSON_GROUP = "person/"
@@ -52,6 +56,28 @@ def places(ledger: pd.DataFrame, rows: pd.DataFrame) -> dict[int, Place]:
             found[index] = vacated[source, digest].pop()
         elif (form != "landmarks" or index in rewritten) and (source, path) in by_path:
             found[index] = by_path[source, path]
+    return _by_footage(ledger, rows[rows["form"].isin(TIMED_FORMS)]) | found
+
+
+def _by_footage(ledger: pd.DataFrame, spans: pd.DataFrame) -> dict[int, Place]:
+    """A video that is cut anew keeps its sides: each span has the place of the earlier one most like it."""
+    if spans.empty:
+        return {}
+    earlier, known_as = defaultdict(list), {}
+    for source, path, digest, group, basis in _columns(ledger, *_KEY, "group", "basis"):
+        if named := named_span(path):
+            earlier[source, named[0]].append((named[1:], Place(group, basis, False)))
+            known_as[source, digest] = named[0]
+    found = {}
+    for (source, file), own in spans.groupby(["source", spans["path"].map(video_of)]):
+        # A video that was renamed too is known by any span that is as it was.
+        name = next(filter(None, (known_as.get((source, digest)) for digest in own["digest"])), file)
+        if candidates := earlier[source, name]:
+            starts, ends = np.array([times for times, _ in candidates]).T
+            for index, (start, end, *_) in own["span"].items():
+                shared = np.minimum(ends, end) - np.maximum(starts, start)
+                likeness = shared / (np.maximum(ends, end) - np.minimum(starts, start))
+                found[index] = candidates[likeness.argmax()][1]
     return found
 
 

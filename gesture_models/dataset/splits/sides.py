@@ -6,12 +6,14 @@ from typing import Any
 
 import pandas as pd
 
+from gesture_models.dataset.loading.items import TIMED_FORMS
 from gesture_models.dataset.manifest import usable
 from gesture_models.dataset.settings import Source, Split
 from gesture_models.dataset.splits.grouping import assign_groups
 from gesture_models.dataset.splits.ledger import opened, updated
 from gesture_models.dataset.validation.screening import quarantine
 from gesture_models.files import value_digest
+from gesture_models.labels import NONE
 
 SIDES = ("train", "val", "test")
 # Where claims conflict, held-out data wins: it is scarcer, and a leak into it is the one that misleads.
@@ -33,6 +35,7 @@ def split(
     ]
     kept["allowed"] = _allowed_sides(kept)
     columns = ["source", "label", "digest", "near", "origin", "group", "basis", "is_known", "pin", "allowed"]
+    columns += ["form"]
     members = list(kept[columns].itertuples())
 
     side_of = _choose_sides(members, ledger, settings)
@@ -111,6 +114,9 @@ def _choose_sides(members: list[Member], ledger: pd.DataFrame, settings: Split) 
 def _stratum(group: list[Member]) -> tuple[str, str]:
     """Sides are balanced within each source, and within each label where a group has only one."""
     labels = {member.label for member in group}
+    if group[0].form in TIMED_FORMS:
+        # Every timed video has some.
+        labels = labels - {NONE} or labels
     return min(member.source for member in group), labels.pop() if len(labels) == 1 else ""
 
 

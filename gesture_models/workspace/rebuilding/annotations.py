@@ -18,6 +18,7 @@ from gesture_models.sources.landmarks.record import TableSample, write_table
 from gesture_models.sources.sample import Sample, side_in
 from gesture_models.sources.tables import read_document
 
+TIMED_TABLE = "times.csv"
 _FIELDS = {"label": "source_label", "person": "person", "recording": "recording", "split": "official_side"}
 
 
@@ -36,6 +37,8 @@ def write_annotations(source: Source, rows: pd.DataFrame, records: Mapping[str, 
         _hagrid(rows, records, folder)
     elif source.kind in ("jester", "smart-tv"):
         _indexed_clips(rows, folder)
+    elif source.kind == "timed":
+        _timed(rows, folder / (source.table or TIMED_TABLE))
     elif source.table or _had_roboflow_tables(source, rows):
         lines = rows[["path", *_FIELDS.values()]].to_numpy()
         write_csv(folder / (source.table or ROBOFLOW_TABLE), [["path", *_FIELDS], *lines])
@@ -46,6 +49,13 @@ def _had_roboflow_tables(source: Source, rows: pd.DataFrame) -> bool:
     labelled = zip(rows["source_label"], rows["path"], strict=True)
     in_paths = all(composed(label) in composed(path).split("/") for label, path in labelled)
     return not (source.pattern or source.label or in_paths)
+
+
+def _timed(rows: pd.DataFrame, table: Path) -> None:
+    """Each path names its span, so that what was skipped or over the cap does not come back as `none`."""
+    cells = rows[["path", "span", *_FIELDS.values()]].to_numpy()
+    lines = ([path, *map(float, span[2:]), *rest] for path, span, *rest in cells)
+    write_csv(table, [["path", "start", "end", *_FIELDS], *lines])
 
 
 def _keypoints(rows: pd.DataFrame, records: Mapping[str, Found], folder: Path) -> None:

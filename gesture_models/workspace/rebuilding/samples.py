@@ -69,7 +69,7 @@ def as_read(
 
 def _copy_files(name: str, items: list[Item], place: Path, link: bool) -> list[Item]:
     """Returns those that `place` lacks."""
-    root, lacking = root_of(place), []
+    root, lacking, copied = root_of(place), [], set()
     for item in progress(items, f"Gathering {name}", len(items)):
         try:
             replace(item, root=root).verify()
@@ -77,15 +77,19 @@ def _copy_files(name: str, items: list[Item], place: Path, link: bool) -> list[I
             lacking.append(item)
             continue
         names = item.files.split("/") if item.files else []
-        folder = Path(item.path) if item.form == "frames" else Path(item.path).parent
-        for file in [Path(item.path)] * (item.form != "frames") + [folder / one for one in names]:
-            _copy(root / file, item.root / file, link)
+        own = item.file.relative_to(item.root)
+        folder = own if item.form == "frames" else own.parent
+        for file in [own] * (item.form != "frames") + [folder / one for one in names]:
+            if file not in copied:
+                _copy(root / file, item.root / file, link)
+                copied.add(file)
     # A file that was renamed, or moved to another label, is known by its content.
     by_content = _by_content(place) if any(not item.files for item in lacking) else {}
-    for item in lacking:
-        if item.digest in by_content:
-            _copy(by_content[item.digest], item.file, link)
-    return [item for item in lacking if item.digest not in by_content]
+    contents = {item.file: item.video or item.digest for item in lacking}
+    for target, digest in contents.items():
+        if digest in by_content:
+            _copy(by_content[digest], target, link)
+    return [item for item in lacking if contents[item.file] not in by_content]
 
 
 def _by_content(place: Path) -> dict[str, Path]:

@@ -1,0 +1,1 @@
+"""Long videos with a table of when each gesture is made."""
