@@ -193,7 +193,9 @@ class Video:
             # An edit may outlast its frames, but the index says where each one is.
             is_short = any(entry.pos + entry.size > size for entry in self._stream.index_entries[-1:])
         if is_short:
-            raise MediaError(self._name, f"truncated: ends at {end:.1f} s of {stated:.1f} s")
+            # A seek may have passed all that is left.
+            reached = f"at {end:.1f} s of" if end else "before"
+            raise MediaError(self._name, f"truncated: ends {reached} {stated:.1f} s")
         self._file.seek(max(size - 32, 0))
         if (last and last.is_corrupt) or not re.search(_ENDINGS.get(self._format, b""), self._file.read()):
             raise MediaError(self._name, "truncated: its last frame is incomplete")

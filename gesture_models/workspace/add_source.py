@@ -169,12 +169,15 @@ def _over_stated(project: Project, request: Request) -> Request:
         keys.append("pattern")
     elif source.label and not re.search(r"\{label}|<label>", request.settings.get("pattern", "{label}")):
         keys.append("label")
+    # A folder whose table has times is told to come back as timed.
+    kind = request.kind if (source.kind, request.kind) == ("folder", "timed") else source.kind
+    keys = keys if kind == source.kind else [key for key in keys if key not in ("label", "pattern")]
     kept = {key: stated[key] for key in keys if stated.get(key) is not None}
     given = set(map(plain, request.labels))
     labels = {label: target for label, target in source.labels.items() if plain(label) not in given}
     return replace(
         request,
-        kind=source.kind,
+        kind=kind,
         task=source.task,
         labels=labels | request.labels,
         settings=kept | request.settings,

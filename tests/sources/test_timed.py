@@ -81,6 +81,7 @@ def test_any_way_to_write_the_table_gives_the_same_samples(root, table):
     [
         ("path,start_frame,end_frame,label\na.mp4,8,14,wave", "line 1: start_frame is in frames"),
         ("path,start (ms),end (ms),label\na.mp4,8,14,wave", r"line 1: start \(ms\) is in milliseconds"),
+        ("path,start,end,label", "has no rows"),
         ("path,start,end\na.mp4,1,2", "line 1: the header has no column named label"),
         ("path,start,length,label\na.mp4,1,2,wave", "no header names the columns start and end"),
         (TABLE + "a.mp4,9,8,wave", "line 4: the end, 8, is not after the start, 9"),

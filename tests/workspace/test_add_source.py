@@ -99,3 +99,14 @@ def test_an_aspect_is_read_as_people_write_it(root, given):
     edit_params(root, lambda params: params["sources"]["mine"].update(aspect=16 * 60 + 9))
     with pytest.raises(GestureError, match=r"sources\.mine\.aspect: 969 .*in quotes"):
         stored(root)
+
+
+def test_a_folder_whose_table_gains_times_is_added_again_as_timed(root):
+    trees.timed_videos(root / "mine")
+    times = (root / "mine/times.csv").read_text()
+    (root / "mine/times.csv").write_text("path,label\nann/long.mp4,stop\n")
+    assert add("--task", "motion", "--table", "times.csv").exit_code == 0
+    (root / "mine/times.csv").write_text(times.replace("wave", "stop").replace("grab", "swipe_up"))
+    assert "--kind timed" in add().stderr
+    assert "7 samples" in add("--kind", "timed").stdout
+    assert (stored(root).kind, stored(root).task, stored(root).table) == ("timed", "motion", "times.csv")

@@ -64,10 +64,12 @@ def _by_footage(ledger: pd.DataFrame, spans: pd.DataFrame) -> dict[int, Place]:
     if spans.empty:
         return {}
     earlier, known_as = defaultdict(list), {}
+    ledger = ledger[ledger["source"].isin(spans["source"].unique())]
     for source, path, digest, group, basis in _columns(ledger, *_KEY, "group", "basis"):
-        if named := named_span(path):
-            earlier[source, named[0]].append((named[1:], Place(group, basis, False)))
-            known_as[source, digest] = named[0]
+        # It may have been one sample, before its source was timed.
+        video, *times = named_span(path) or (path, 0, 0)
+        earlier[source, video].append((times, Place(group, basis, False)))
+        known_as[source, digest] = video
     found = {}
     for (source, file), own in spans.groupby(["source", spans["path"].map(video_of)]):
         # A video that was renamed too is known by any span that is as it was.

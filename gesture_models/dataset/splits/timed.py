@@ -10,6 +10,7 @@ from gesture_models.labels import NONE
 
 SHORTEST_STRETCH = 2
 """In samples of one label."""
+WAY_BACK_SECONDS = 3
 
 
 def timed_groups(
@@ -39,12 +40,12 @@ def _stretch_starts(rows: pd.DataFrame, most: dict[str, int]) -> Iterator[tuple[
     """A stretch ends before it has more than its share of any label, but not on a gesture's way back."""
     at_time = defaultdict(list)
     for index, span, label in rows[["span", "label"]].itertuples():
-        at_time[float(span[0])].append((index, label))
-    start, previous, counts = min(at_time), NONE, Counter[str]()
+        at_time[float(span[0])].append((index, label, float(span[1])))
+    start, at_rest, counts = min(at_time), 0.0, Counter[str]()
     for time in sorted(at_time):
-        label = at_time[time][0][1]
-        if counts[label] >= most[label] and (label != NONE or previous == NONE):
+        _, label, end = at_time[time][0]
+        if counts[label] >= most[label] and (label != NONE or time >= at_rest):
             start, counts = time, Counter()
         counts[label] += 1
-        previous = label
-        yield from ((index, start) for index, _ in at_time[time])
+        at_rest = at_rest if label == NONE else end + WAY_BACK_SECONDS
+        yield from ((index, start) for index, *_ in at_time[time])

@@ -26,6 +26,7 @@ from gesture_models.vision.filenames import by_number, is_video
 
 # A last gesture's end is often rounded up.
 MOST_SECONDS_PAST_THE_END = 1
+_WITHOUT_GESTURES = "If no video shows a gesture, give --label none, and no table."
 
 
 def read(listing: Listing, layout: Layout) -> Iterator[ReaderOutput]:
@@ -36,6 +37,8 @@ def read(listing: Listing, layout: Layout) -> Iterator[ReaderOutput]:
         yield Annotation(table)
         for entry in read_entries(listing.root / table):
             entries[names.video_meant(entry, table.rpartition("/")[0])].append(entry)
+    if layout.table and not entries:
+        raise GestureError(f"{listing.root / layout.table}: has no rows. {_WITHOUT_GESTURES}")
     listed = {digest: video for video in entries if (digest := _digest(listing, video))}
     for video in videos:
         if video not in entries and (original := listed.get(_digest(listing, video))):
@@ -54,10 +57,7 @@ def with_table(listing: Listing, layout: Layout) -> Layout:
     if layout.label and not tables:
         return layout
     if not (tables := tables or list(listing.files((".csv", ".tsv")))):
-        raise GestureError(
-            f"{listing.path}: holds no CSV table of path, start, end and label. "
-            "If no video shows a gesture, give --label none."
-        )
+        raise GestureError(f"{listing.path}: holds no CSV of path, start, end and label. {_WITHOUT_GESTURES}")
     if len(names := {table.rpartition("/")[2] for table in tables}) > 1:
         raise GestureError(f"{listing.path}: give --table, since it holds both {tables[0]} and {tables[-1]}")
     return replace(layout, table=tables[0] if len(tables) == 1 else names.pop())

@@ -65,6 +65,13 @@ def test_too_few_videos_are_split_in_stretches(videos):
         assert played["label"].iloc[-1] == "none" and (played["label"] != "none").sum() != 1
 
 
+def test_a_gestures_way_back_is_on_its_side():
+    rows, _ = run({"v": [(7.0 * at + 1, 7.0 * at + 2, "x") for at in range(29)]})
+    for played in runs_among(rows):
+        ends = played["span"].str[1]
+        assert (ends.max() - ends[played["label"] == "x"] >= 3).all()
+
+
 @settings(max_examples=12)
 @given(st.text("xy ", min_size=10, max_size=40), st.sampled_from([0, 0.3, -0.6]), st.booleans())
 def test_new_rows_new_videos_and_corrected_times_move_nobody(labels, shift, is_renamed):
@@ -80,3 +87,10 @@ def test_new_rows_new_videos_and_corrected_times_move_nobody(labels, shift, is_r
     for start, _, _ in gestures(labels):
         assert side_at(after, start + 0.5 + shift) == side_at(before, start + 0.5)
     assert side_at(after, 209) == side_at(before, 209)
+
+
+def test_a_video_that_was_one_sample_keeps_its_side():
+    whole = {"source": "a", "digest": "d", "person": "", "basis": "recording", "refused": False}
+    ledger = pd.DataFrame([whole | {"path": "v.mp4", "group": "a/v.mp4", "side": "test"}])
+    rows, _ = run({"v": gestures("xy" * 9), "w": gestures("xy" * 9)}, ledger)
+    assert sides_by(rows, "video")["v"] == {"test"}
