@@ -46,7 +46,8 @@ ifdef DATA
 	$(BENCHMARK).own_data "$(DATA)"
 	$(BENCHMARK).generalising build/real
 	$(BENCHMARK).streams build/real "$(DATA)"
-	$(BENCHMARK).events build/real "$(DATA)"
+	$(BENCHMARK).events build/real "$(DATA)" --folds
+	$(BENCHMARK).uploads build/real
 	$(BENCHMARK).serving build/real "$(DATA)/hagrid"
 endif
 	$(BENCHMARK).interfaces

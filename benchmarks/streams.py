@@ -15,9 +15,9 @@ from statistics import median
 import cv2
 import numpy as np
 import psutil
+from PIL import Image, ImageOps
 
 from benchmarks import peer
-from benchmarks.joining import letterboxed
 from gesture_models import Recognizer
 from gesture_models.console import print_table
 from gesture_models.runtime.events.stream import Update
@@ -58,6 +58,10 @@ def compare(title: str, video: Path, champions: dict[str, Recognizer]) -> None:
     fired = ", ".join(f"{event.time:.1f} s {event.task} {event.label}" for event in events[:12])
     headings = ("", "CPU ms a frame", "Of MediaPipe's", f"Frames with a hand, of {len(answers)}")
     print_table(title, headings, rows, f"First events: {fired or 'none'}")
+
+
+def letterboxed(frame: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    return np.asarray(ImageOps.pad(Image.fromarray(frame), size, Image.Resampling.BILINEAR))
 
 
 def written(path: Path, frames: Iterable[np.ndarray]) -> Path:

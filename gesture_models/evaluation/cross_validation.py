@@ -15,6 +15,7 @@ from gesture_models.evaluation.evidence import evidence
 from gesture_models.evaluation.metrics import summarise
 from gesture_models.evaluation.records import Scores
 from gesture_models.evaluation.scoring import score
+from gesture_models.evaluation.streams import films_among
 from gesture_models.runtime.bundle import Bundle
 from gesture_models.runtime.model import Model
 from gesture_models.training.recipe import Recipe
@@ -65,9 +66,13 @@ def train_with_trigger(
     """A model, with the curve of its events on the validation side."""
     bundle = train(name, recipe, data, folder, shortcuts)
     validation = readable_by(usable(data.rows[data.rows["side"] == "val"]), recipe.spec)
+    validation = evidence(validation)
+    if not data.cache.clips:
+        # A still says nothing of how long a pose should be held, and has set the model's thresholds already.
+        validation = films_among(validation, data.cache, len(validation))
     if validation.empty:
         return bundle
-    answers = score(Model(bundle), evidence(validation), data.cache)
+    answers = score(Model(bundle), validation, data.cache)
     return bundle.amended(trigger=fitted_curve(answers, bundle.spec))
 
 

@@ -22,18 +22,19 @@ LARGEST_WEIGHT_RATIO = 50
 
 def fit(
     build: "Callable[[], keras.Model]",
-    batches: "Callable[[int, keras.Model], Batches]",
+    batches: Callable[[int], Batches],
     validation: Callable[[], Batches],
     class_counts: np.ndarray,
     settings: TrainingSettings,
     checkpoints: Path,
     title: str,
     deadline: float | None = None,
+    before_epoch: "Callable[[keras.Model, int], None] | None" = None,
 ) -> "tuple[keras.Model, History]":
     """The model with the weights of its best epoch, and a row of history per epoch.
 
-    `batches` gets the epoch counted from 0, and the model so far; rows count from 1. Without validation
-    samples the training loss picks the best epoch, and rows have no `val_loss` or `val_accuracy`.
+    `batches` gets the epoch counted from 0; rows count from 1. Without validation samples the
+    training loss picks the best epoch, and rows have no `val_loss` or `val_accuracy`.
     At `deadline`, in seconds since 1970, the epoch under way ends early and is the last.
     """
     # Layers are numbered per process; starting again gives every run the same names.
@@ -50,7 +51,9 @@ def fit(
     epochs = range(len(history), settings.epochs)
     for epoch in progress(epochs, title, len(epochs)):
         rate = _Schedule.after(history, settings).rate
-        trained = stepper.learn(_until(deadline, batches(epoch, model)), rate)
+        if before_epoch:
+            before_epoch(model, epoch)
+        trained = stepper.learn(_until(deadline, batches(epoch)), rate)
         if trained is None:
             raise GestureError(f"{title}: there are no training samples")
         history.append(_row(epoch + 1, rate, trained, stepper.score(validation())))

@@ -1,6 +1,6 @@
 """From a recipe and split data to a bundle."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ import pandas as pd
 from gesture_models.architectures import ARCHITECTURES
 from gesture_models.architectures.backend import keras
 from gesture_models.architectures.contract import Network, Solver
-from gesture_models.dataset.loading.batches import Batch, Batches
+from gesture_models.dataset.loading.batches import Batches
 from gesture_models.dataset.loading.cache import Cache
 from gesture_models.dataset.loading.stored import load_inputs
 from gesture_models.dataset.manifest import fingerprint, usable, write_manifest
@@ -100,13 +100,14 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
         run = value_digest(name, recipe, fingerprint(rows), replace(data, rows=None))
         network, history = fit(
             partial(_built, architecture, recipe, training, shortcuts.start),
-            partial(_epoch, training),
+            training.epoch,
             validation.in_order,
             training.class_counts,
             recipe.training,
             data.cache.folder / "checkpoints" / run,
             name,
             shortcuts.deadline,
+            partial(_review, training),
         )
         np.savez(folder / WEIGHTS_FILE, *network.get_weights())
         model = to_onnx(network)
@@ -141,14 +142,13 @@ def _solve(solver: Solver, recipe: Recipe, training: Batches) -> onnx.ModelProto
     return solver.solve(inputs, targets, training.labels, recipe.typed_options)
 
 
-def _epoch(training: Batches, number: int, model: "keras.Model") -> Iterator[Batch]:
+def _review(training: Batches, model: "keras.Model", epoch: int) -> None:
     def chance_of_gesture(inputs: np.ndarray) -> np.ndarray:
         scores = np.asarray(model(training.inputs.kind.features(inputs), training=False))
         return 1 - scores[:, training.labels.index(NONE)]
 
     if training.augmentation and (review := training.inputs.samples.review):
-        review(chance_of_gesture, np.random.default_rng([training.seed, number]))
-    return training.epoch(number)
+        review(chance_of_gesture, np.random.default_rng([training.seed, epoch]))
 
 
 def _built(network: Network, recipe: Recipe, training: Batches, start: WarmStart | None) -> "keras.Model":

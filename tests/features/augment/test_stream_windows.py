@@ -75,3 +75,28 @@ def test_a_rehearsed_stroke_goes_the_labels_way_with_either_hand(label, way):
 @pytest.mark.parametrize("label", REHEARSED_LABELS)
 def test_every_label_can_be_rehearsed(label):
     assert np.isfinite(varied(label, True, rehearse=1)).all()
+
+
+def test_training_meets_again_the_moments_at_which_the_model_would_fire():
+    class Idle:
+        labels, is_rendered = np.array(["none"]), np.array([False])
+        still, moving = (NormalisedTrack.of(rightwards(steps)) for steps in (2, 24))
+
+        def tracks(self):
+            return [self.still]
+
+        def windows(self, pick):
+            return [self.still] * 50 + [self.moving]
+
+        def motions_taken(self):
+            return set()
+
+    def long_ones(windows):
+        picks = np.zeros(300, int)
+        batch = windows.varied(picks, picks > 0, Augmentation(), np.random.default_rng(0))
+        return (np.ptp(np.where(batch[..., 42] > 0, batch[..., 0], batch[:, -1:, 0]), axis=1) > 5).sum()
+
+    windows = StreamWindows(Idle())
+    before = long_ones(windows)
+    windows.review(lambda inputs: (inputs[..., 42].sum(axis=1) > 10) * 1.0, np.random.default_rng(0))
+    assert long_ones(windows) > before + 25

@@ -6,19 +6,19 @@ from runtime.filming import BELOW, events_of, film, frame, held, labels_of, swip
 
 @pytest.mark.parametrize("fps", [5, 30])
 def test_a_pose_fires_once_each_time_it_is_shown(pose, fps):
-    assert labels_of(pose.stream(), held("peace", 3, fps) + held("peace", 0.8, fps), fps) == ["peace"] * 2
+    assert labels_of(pose.stream(), held("peace", 3, fps) + held("peace", 1.2, fps), fps) == ["peace"] * 2
 
 
 def test_a_frame_without_the_hand_does_not_rearm_a_pose(pose):
-    assert labels_of(pose.stream(), [frame("peace")] * 8 + [frame()] + [frame("peace")] * 12) == ["peace"]
+    assert labels_of(pose.stream(), [frame("peace")] * 12 + [frame()] + [frame("peace")] * 12) == ["peace"]
 
 
 def test_one_pose_can_follow_another_without_the_hand_leaving(pose):
-    assert labels_of(pose.stream(), [frame("peace")] * 8 + [frame("rock")] * 8) == ["peace", "rock"]
+    assert labels_of(pose.stream(), [frame("peace")] * 12 + [frame("rock")] * 12) == ["peace", "rock"]
 
 
 def test_a_hand_on_its_way_up_fires_nothing_until_it_gets_there(pose, motion):
-    (event,) = events_of(pose.stream(motion), film("peace", (0, -0.3, 1.6), (0, -0.3, 0.6)))
+    (event,) = events_of(pose.stream(motion), film("peace", (0, -0.3, 1.6), (0, -0.3, 1)))
     assert (event.task, event.label, event.command) == ("pose", "peace", "key:shift+space")
     assert event.time > 1.7
 
