@@ -14,6 +14,8 @@ tasks:
       swipe_right: forward_10s
       stop: pause
     augment: {rotate: 10}
+    # An upward flick ends on a raised palm, and some other movements pass through a palm or a thumb.
+    distinct: [[swipe_up, stop], [none, stop], [none, thumbs_down]]
 
 sources:
   # Every full frame is scored and none is trained on. Crops and records that share a frame's
