@@ -75,7 +75,7 @@ models:
     task: motion
     architecture: track_net
     samples_per_epoch: 4500
-    training: {epochs: 30, batch_size: 64, learning_rate: 0.003, epoch_factor: 0.89, patience: 30, plateau_patience: 30, weight_decay: 0.1, class_balance: 0.6}
+    training: {epochs: 30, batch_size: 64, learning_rate: 0.003, epoch_factor: 0.89, patience: 30, plateau_patience: 30, weight_decay: 0.1, class_balance: 0.6, keep: last}
   motion_net:
     task: motion
     architecture: motion_net

@@ -31,4 +31,4 @@ def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Mode
     return keras.Model(inputs, outputs, name="track_net")
 
 
-ARCHITECTURE = Network(InputSpec(reads="trail"), Options, build)
+ARCHITECTURE = Network(InputSpec(reads="trail_in_company"), Options, build)

@@ -37,5 +37,11 @@ INPUT_KINDS = {
         clips=True,
         answers_early=True,
     ),
+    "trail_in_company": InputKind(
+        "gesture_models.features.tracks:TracksInCompany",
+        "a hand's landmarks through a clip, where the picture changes near it, and the other hand's speed",
+        clips=True,
+        answers_early=True,
+    ),
 }
 """By the name that bundles store as `input.reads`."""

@@ -33,13 +33,20 @@ class Tracks(ModelInput):
         return track_features(inputs)
 
 
+class TracksInCompany(Tracks):
+    """Also knows how the person's other hand moves, which tells most signing and mime from commands."""
+
+    def features(self, inputs: np.ndarray) -> np.ndarray:
+        return _columns(track_features(inputs), np.arcsinh(8 * inputs[..., 49:]))
+
+
 def framed(tracks: Sequence[NormalisedTrack], ongoing: bool = False) -> np.ndarray:
     return NormalisedTrack.stacked([track.framed(ongoing) for track in tracks]).packed()
 
 
 def track_features(inputs: np.ndarray) -> np.ndarray:
     """Batch x steps x columns."""
-    read, movement = inputs[..., 42:43], inputs[..., 43:]
+    read, movement = inputs[..., 42:43], inputs[..., 43:49]
     flat, is_bridged = _bridged(inputs[..., :42], read)
     points = flat.reshape(-1, STEPS, 21, 2)
     is_moving = (movement[..., AREA, None] > _LEAST_SQUARE_PALMS) * np.float32(1)

@@ -9,6 +9,10 @@ PARENTS = np.array([0, 0, 1, 2, 3, 0, 5, 6, 7, 0, 9, 10, 11, 0, 13, 14, 15, 0, 1
 
 REACH_PALMS = 8
 """An arm's length. Whatever is further than this from a hand is someone else's."""
+SHOULDERS_PALMS = 6
+"""One person's two raised hands are seldom further apart."""
+STEADY_PALMS = 0.3
+"""A hand that stays within this keeps its place."""
 
 _TINY = 1e-6
 

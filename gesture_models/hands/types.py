@@ -27,7 +27,7 @@ class Hand:
 
 @dataclass(frozen=True)
 class Track:
-    """The gesturing hand through a clip. Its fields store as one .npz."""
+    """One hand through time."""
 
     times: np.ndarray
     """Seconds from the clip's start, one per step."""
@@ -39,6 +39,8 @@ class Track:
     """A blob for each step: what moves near the hand."""
     ongoing: bool = False
     """The track is a stream's latest seconds, so the gesture may not be over."""
+    company: np.ndarray | None = None
+    """For each step, how fast the same person's other hand moves, in palms a second."""
 
     @property
     def seen(self) -> np.ndarray:

@@ -66,7 +66,7 @@ def fit(
                 f"Lower learning_rate (now {rate:g}), or look for NaN in the inputs."
             )
         epochs_since_best = _Schedule.after(history, settings).epochs_since_best
-        if epochs_since_best == 0:
+        if epochs_since_best == 0 or settings.keep == "last":
             saved.best_weights = weights
         if epochs_since_best >= settings.patience or len(history) == settings.epochs or _is_past(deadline):
             break

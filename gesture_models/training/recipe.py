@@ -1,7 +1,7 @@
 """One entry of `models` in params.yaml. Importing this loads no numerical library."""
 
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveInt, ValidationInfo, field_validator
 
@@ -21,6 +21,8 @@ class TrainingSettings(Settings):
     plateau_factor: float = Field(default=0.3, gt=0, le=1)
     epoch_factor: float = Field(default=1, gt=0, le=1)
     """Multiply the rate by this after every epoch."""
+    keep: Literal["best", "last"] = "best"
+    """The epoch whose weights stand: that with the least validation loss, or the last."""
     weight_decay: float = Field(default=0, ge=0)
     """Decoupled, as in AdamW, and applied to kernels only."""
     class_balance: float = Field(default=1, ge=0, le=1)

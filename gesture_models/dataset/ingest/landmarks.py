@@ -1,5 +1,6 @@
 """A sample that is only landmarks, as the manifest stores it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ def measured_landmarks(sample: Sample, digest: str, mirrored: bool, fps: float) 
         }
     track = NormalisedTrack.of(Track(times, points, ~np.isnan(points[:, 0, 0]), np.zeros((len(times), 6))))
     movement = _likely_movement(track, np.random.default_rng(int(digest, 16)))
-    packed = NormalisedTrack(track.points, track.read, movement).packed()
+    packed = replace(track, movement=movement).packed()
     return {"hand_found": True, "frames": len(times), "landmarks": packed.tobytes()}
 
 

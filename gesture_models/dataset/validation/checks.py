@@ -129,7 +129,7 @@ def twin_suite(rows: pd.DataFrame, sources: Mapping[str, Source], settings: Task
 def _twin_finding(found: list[Twin], source: Source) -> str:
     if not found:
         return ""
-    name, known = found[0].suspect.source, ", ".join(one.known.label for one in found)
+    name, known = found[0].suspect.source, ", ".join(dict.fromkeys(one.known.label for one in found))
     seen = [
         f"“{one.suspect.source_label}” looks like “{one.known.label}” of {one.known.source}" for one in found
     ]

@@ -12,9 +12,10 @@ from functools import cache, cached_property, partial
 from itertools import chain, islice
 
 import numpy as np
+import pandas as pd
 
 from gesture_models.features.augment.settings import Augmentation
-from gesture_models.features.augment.tracks import after, vary_tracks, window
+from gesture_models.features.augment.tracks import after, vary_tracks, window, with_both_hands
 from gesture_models.features.base import Stored
 from gesture_models.hands.tracking.normalised import CLOSING_STEPS, NormalisedTrack
 from gesture_models.labels import NONE
@@ -26,9 +27,11 @@ MOST_REHEARSALS_PER_LABEL = 2500
 MOST_IDLE_WINDOWS = 12_000
 REVIEWED_AT_ONCE = 2000
 
-_FALSE_FIRING_SHARE = 0.3
+_FALSE_FIRING_SHARE = 0.25
 _PASSING_THING_SHARE = 0.06
-_FOLLOWS_OTHER_MOVEMENT = 0.15
+_BOTH_HANDS_SHARE = 0.12
+_FOLLOWS_OTHER_MOVEMENT = 0.3
+_IDLE_HAND_PALMS = 1
 _LONGEST_STILL_STEPS = 14
 # A hand that is first read after one of these may as well have been raised, or laid down.
 _TOLD_BY_ITS_START = ("swipe_up", "swipe_down")
@@ -48,6 +51,9 @@ class StreamWindows:
         self._commands = [label for label in self._rehearsals if label != NONE]
         self._rehearsed = cache(partial(_rehearsal, stored.motions_taken()))
         self._passing_thing = cache(lambda number: passing_thing(np.random.default_rng(number)))
+        company = pd.Series([self.tracks[pick].company.sum() for pick in self._gestures], dtype=float)
+        usual = company.groupby(self._labels[self._gestures]).median()
+        self._is_one_handed = len(usual) > 0 and usual.max() < _IDLE_HAND_PALMS
         self._stored = stored
         self._suspects: tuple[list[NormalisedTrack], np.ndarray] | None = None
 
@@ -84,6 +90,10 @@ class StreamWindows:
             return window(track, track.span[0], len(track.read) - 1, 0, rng)
         if label == NONE and rng.random() < _PASSING_THING_SHARE:
             return _any_part(self._passing_thing(int(rng.integers(MOST_REHEARSALS_PER_LABEL))), rng)
+        if label == NONE and self._is_one_handed and rng.random() < _BOTH_HANDS_SHARE:
+            # Whatever both hands do at once is no gesture of a task whose gestures take one.
+            track = self._window_for(rng.choice(self._gestures), settings, rng)
+            return with_both_hands(track, rng)
         if self._is_rendered[pick] and rng.random() < settings.rehearse:
             return self._of_rehearsal(label, rng)
         return self._of_clip(pick, rng)

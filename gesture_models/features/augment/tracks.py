@@ -1,5 +1,7 @@
 """Varies tracks as another performer, camera or tracker run would."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gesture_models.features.augment.landmarks import reshape_hands
@@ -27,6 +29,20 @@ def after(earlier: NormalisedTrack, track: NormalisedTrack, gap: int) -> Normali
     fields = zip(vars(earlier).values(), vars(track).values(), strict=True)
     return NormalisedTrack(
         *(np.concatenate([old[STEPS - end - count : STEPS - end], new[count:]]) for old, new in fields)
+    )
+
+
+def with_both_hands(track: NormalisedTrack, rng: np.random.Generator) -> NormalisedTrack:
+    """A framed track, while the person's other hand makes its mirror image."""
+    other = track.flipped()
+    blobs = other.movement.copy()
+    blobs[:, X] += merged(track.movement)[X] - merged(blobs)[X] + rng.choice((-1, 1)) * rng.uniform(1.5, 5)
+    blobs[:, Y] += merged(track.movement)[Y] - merged(blobs)[Y] + rng.normal(0, 0.5)
+    speeds = np.abs(np.diff(other.points, axis=0, prepend=other.points[:1])).mean(axis=1)
+    # The second hand is often found late.
+    is_read = other.read & (np.arange(STEPS) >= other.span[0] + rng.uniform(-4, 6))
+    return replace(
+        track, movement=merged(np.stack([track.movement, blobs], axis=1)), company=speeds * is_read
     )
 
 
@@ -62,7 +78,10 @@ def vary_tracks(tracks: NormalisedTrack, rng: np.random.Generator) -> Normalised
     centres = moved(blobs[..., X] + 1j * blobs[..., Y])
     centres += rng.uniform(0, 0.25, (count, 1)) * _noise(rng, middles.shape) + 0.25 * _noise(rng, (count, 1))
     blobs[..., X], blobs[..., Y] = centres.real, centres.imag
-    return NormalisedTrack(points, _still_read(tracks.read, speeds, rng), _disturbed(blobs, rng))
+    # The other hand of someone who gestures may shift a little, and the tracker's readings of it tremble.
+    company = tracks.company * np.exp(rng.normal(0, 0.3, (count, 1)))
+    company += rng.uniform(-0.2, 0.08, (count, 1)).clip(0) * rng.exponential(1, company.shape) * tracks.read
+    return NormalisedTrack(points, _still_read(tracks.read, speeds, rng), _disturbed(blobs, rng), company)
 
 
 def _still_read(read: np.ndarray, speeds: np.ndarray, rng: np.random.Generator) -> np.ndarray:

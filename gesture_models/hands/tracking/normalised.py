@@ -15,7 +15,7 @@ CLOSING_STEPS = 4
 """A clip that is over ends in this many empty steps, as a stream does once the hand has gone."""
 
 _LEAST_SQUARE_PALMS = 0.2
-PACKED_COLUMNS = 49
+PACKED_COLUMNS = 50
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class NormalisedTrack:
     read: np.ndarray
     movement: np.ndarray
     """A blob for each step."""
+    company: np.ndarray
+    """How far the same person's other hand moves in each step."""
 
     @classmethod
     def of(cls, track: Track) -> "NormalisedTrack":
@@ -40,7 +42,11 @@ class NormalisedTrack:
         read = (np.abs(grid - nearest) <= 0.62 * STEP_SECONDS) & track.read.any()
         movement = track.movement / size ** np.array([2, 1, 1, 2, 2, 2])
         places = np.interp(grid, track.times, np.arange(len(track.times)))
-        return cls(points.astype(np.complex64), read, _blobs_between(movement, places).astype(np.float32))
+        company = (
+            0 * grid if track.company is None else np.interp(grid, track.times, track.company) * STEP_SECONDS
+        )
+        blobs = _blobs_between(movement, places).astype(np.float32)
+        return cls(points.astype(np.complex64), read, blobs, company.astype(np.float32))
 
     @classmethod
     def stacked(cls, tracks: Sequence["NormalisedTrack"]) -> "NormalisedTrack":
@@ -49,12 +55,16 @@ class NormalisedTrack:
     @classmethod
     def from_bytes(cls, stored: bytes) -> "NormalisedTrack":
         steps = np.frombuffer(stored, np.float32).reshape(-1, PACKED_COLUMNS)
-        return cls(steps[:, :42].copy().view(np.complex64), steps[:, 42] > 0, steps[:, 43:].copy())
+        return cls(
+            steps[:, :42].copy().view(np.complex64), steps[:, 42] > 0, steps[:, 43:49].copy(), steps[:, 49]
+        )
 
     def packed(self) -> np.ndarray:
-        """For each step: 21 x (x, y), whether they were read, and the blob."""
+        """For each step: 21 x (x, y), whether they were read, the blob, and the company."""
         points = np.ascontiguousarray(self.points, np.complex64).view(np.float32)
-        return np.concatenate([points, self.read[..., None], self.movement], axis=-1, dtype=np.float32)
+        return np.concatenate(
+            [points, self.read[..., None], self.movement, self.company[..., None]], axis=-1, dtype=np.float32
+        )
 
     @property
     def span(self) -> tuple[int, int]:
@@ -74,15 +84,19 @@ class NormalisedTrack:
         """At fractional steps. Beyond either end the hand stands still, and a step not `shown` is empty."""
         inside = places.clip(0, len(self.read) - 1)
         movement = _blobs_between(self.movement, inside)
-        movement[~shown | (np.abs(places - inside) > 0.5)] = 0
+        is_empty, nearest = ~shown | (np.abs(places - inside) > 0.5), inside.round().astype(int)
+        movement[is_empty] = 0
         return NormalisedTrack(
-            _between(self.points, inside), self.read[inside.round().astype(int)] & shown, movement
+            _between(self.points, inside),
+            self.read[nearest] & shown,
+            movement,
+            self.company[nearest] * ~is_empty,
         )
 
     def flipped(self) -> "NormalisedTrack":
         movement = self.movement.copy()
         movement[..., [X, XY]] *= -1
-        return NormalisedTrack(-self.points.conj(), self.read, movement)
+        return NormalisedTrack(-self.points.conj(), self.read, movement, self.company)
 
 
 def _between(rows: np.ndarray, places: np.ndarray) -> np.ndarray:

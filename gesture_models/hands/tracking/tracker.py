@@ -9,7 +9,7 @@ from itertools import count
 import numpy as np
 
 from gesture_models.hands.finder import HandFinder
-from gesture_models.hands.geometry import REACH_PALMS, apart, middle, palm_size
+from gesture_models.hands.geometry import REACH_PALMS, STEADY_PALMS, apart, middle, palm_size
 from gesture_models.hands.regions import Region
 from gesture_models.hands.tracking.differences import Frame, FrameDifference, FrameDifferencer
 from gesture_models.hands.tracking.pixel_motion import box_around, hand_shift
@@ -27,7 +27,6 @@ _MOST_GROWTH = 1.8
 # Shares of a hand's box. Noise changes a little of it, and a hand at rest is read again only now and then.
 _SLIGHT_CHANGE = 0.04
 _CLEAR_CHANGE = 0.15
-_STEADY_PALMS = 0.3
 _SETTLING_SECONDS = 0.15
 _LOOK_BACK_SECONDS = 0.7
 _REMEMBERED_SECONDS = 4
@@ -114,7 +113,7 @@ class _Hands:
                 one.is_lost = change.is_cut or frame.time - one.seen_at > _SETTLING_SECONDS
                 return
             # A hand that only trembles keeps its precise reading.
-            is_alike = apart(hand.landmarks, last.hand.landmarks, hand.landmarks) < _STEADY_PALMS / 2
+            is_alike = apart(hand.landmarks, last.hand.landmarks, hand.landmarks) < STEADY_PALMS / 2
             if one.is_precise and is_steady and is_alike:
                 one.read_in = frame
             else:
@@ -132,7 +131,7 @@ class _Hands:
     @staticmethod
     def _update(one: _Followed, hand: Hand, frame: Frame, arrived_at: float) -> None:
         still_since = one.last.still_since
-        if apart(middle(one.anchor), middle(hand.landmarks), hand.landmarks) > _STEADY_PALMS:
+        if apart(middle(one.anchor), middle(hand.landmarks), hand.landmarks) > STEADY_PALMS:
             one.anchor, still_since = hand.landmarks, frame.time
         one.read_in, one.is_precise = frame, hand.appearance is not None
         if not one.is_precise:
@@ -185,7 +184,7 @@ class _Hands:
         )
         one = None if change.is_cut else min(akin, key=distance, default=None)
         # A resting hand that the other arm hid for a moment has not arrived anew.
-        if one and apart(one.last.hand.landmarks, hand.landmarks, hand.landmarks) < 2 * _STEADY_PALMS:
+        if one and apart(one.last.hand.landmarks, hand.landmarks, hand.landmarks) < 2 * STEADY_PALMS:
             arrived_at = one.last.arrived_at
         else:
             changed_at = self._changed_at[box_around(hand.landmarks, frame.scale)]
@@ -227,6 +226,6 @@ def _is_like_size(first: np.ndarray, second: np.ndarray) -> bool:
 def _is_among(hand: Hand, others: Iterable[Sighting]) -> bool:
     centre = hand.landmarks.mean(axis=0)
     return any(
-        apart(other.hand.landmarks.mean(axis=0), centre, hand.landmarks) < 2 * _STEADY_PALMS
+        apart(other.hand.landmarks.mean(axis=0), centre, hand.landmarks) < 2 * STEADY_PALMS
         for other in others
     )

@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gesture_models.hands.geometry import REACH_PALMS, middle, palm_size
+from gesture_models.hands.geometry import (
+    REACH_PALMS,
+    SHOULDERS_PALMS,
+    STEADY_PALMS,
+    length,
+    middle,
+    palm_size,
+)
 from gesture_models.hands.tracking.blobs import AREA, XX, X, merged, padded
 from gesture_models.hands.tracking.steps import Sighting, Step
 from gesture_models.hands.types import Track
@@ -14,7 +21,6 @@ from gesture_models.hands.types import Track
 WINDOW_SECONDS = 3.0
 
 _LEAD_IN_SECONDS = 0.3
-_STIR_PALMS = 0.3
 _SCALE_HOLDS_SECONDS = 60
 
 
@@ -111,10 +117,14 @@ def tracks_in(
     is_own = (distances < REACH_PALMS / 2) | (
         (distances < REACH_PALMS) & (distances == distances.min(axis=0))
     )
-    found = [
-        HandTrack(Track(times - times[0], landmarks, read, merged(blobs * own[..., None])), sighting, travel)
-        for (landmarks, read, sighting, travel), own in zip(parts, is_own, strict=True)
-    ]
+    found = []
+    for (landmarks, read, sighting, travel), own in zip(parts, is_own, strict=True):
+        company = sum(
+            (_speeds_beside(other, landmarks, times) for other, *_ in parts if other is not landmarks),
+            0 * times,
+        )
+        track = Track(times - times[0], landmarks, read, merged(blobs * own[..., None]), company=company)
+        found.append(HandTrack(track, sighting, travel))
     return sorted(found, key=lambda one: -one.travel)
 
 
@@ -128,11 +138,25 @@ def _part_taken(
     hands = landmarks[read]
     travel = np.abs(hands - hands[0]).max(axis=(1, 2)) / np.median(palm_size(hands))
     begun = arrived_at if arrived_at >= times[is_open][0] else np.inf
-    if travel.max() > 2 * _STIR_PALMS:
-        begun = min(begun, times[read][np.argmax(travel > _STIR_PALMS)])
+    if travel.max() > 2 * STEADY_PALMS:
+        begun = min(begun, times[read][np.argmax(travel > STEADY_PALMS)])
     # However long it waited, that was no part of this gesture, and may have been the end of the last.
     read &= times >= begun - _LEAD_IN_SECONDS
-    return read, _STIR_PALMS + float(travel.max()) if read.any() else 0
+    return read, STEADY_PALMS + float(travel.max()) if read.any() else 0
+
+
+def _speeds_beside(other: np.ndarray, own: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Palms a second, of what may be the same person's other hand."""
+    seen = ~np.isnan(other[:, 0, 0])
+    # Two tracks that never overlap are more likely one hand, lost and found again.
+    both = seen & ~np.isnan(own[:, 0, 0])
+    if both.sum() < 2:
+        return 0 * times
+    size = palm_size(own[both]).mean()
+    if length(middle(other[both]) - middle(own[both])).mean() > SHOULDERS_PALMS * size:
+        return 0 * times
+    speeds = length(np.diff(other[seen], axis=0)).mean(axis=1) / np.diff(times[seen]) / size
+    return np.interp(times, times[seen][1:], speeds, 0, 0)
 
 
 def _distances(blobs: np.ndarray, landmarks: np.ndarray) -> np.ndarray:

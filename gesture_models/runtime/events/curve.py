@@ -12,19 +12,20 @@ FALSE_AN_HOUR_AS_BAD_AS_MISSING_ALL = 500
 """At a caution of 1. So five false commands an hour weigh as much as missing one gesture in a hundred."""
 
 _STEPS = np.arange(-4, 5)
+_USUAL_LOG_ODDS = 0.85
+_MOTION_SECONDS, _POSE_SECONDS = 0.35, 0.7
 # What is believed before any footage is seen: each step up halves the false commands and doubles the misses.
 _USUAL_MISSES = 0.02
 _BELIEF_GESTURES, _BELIEF_HOURS = 50, 0.1
 
 
 def untried_curve(spec: InputSpec) -> Curve:
-    """A motion is told by how sure its model is, and a pose by how long it is held."""
-    if spec.kind.answers_early:
-        scores, seconds = 1 - 0.05 * 2 ** (-0.8 * _STEPS), np.full(len(_STEPS), 0.1)
-    elif spec.reads_clips:
-        scores, seconds = 1 - 0.2 * 2 ** (-_STEPS / 2), 0 * _STEPS
+    """A motion is told mostly by how sure its model is, and a pose by how long it is held."""
+    scores = 1 / (1 + np.exp(-(_USUAL_LOG_ODDS + _STEPS / 2)))
+    if spec.reads_clips:
+        seconds = np.full(len(_STEPS), _MOTION_SECONDS * spec.kind.answers_early)
     else:
-        scores, seconds = 0.6 + 0.075 * _STEPS, 0.7 + 0.125 * np.minimum(_STEPS, _STEPS / 2)
+        scores, seconds = scores / 2 + 0.25, _POSE_SECONDS + np.minimum(_STEPS, _STEPS / 2) / 8
     pairs = np.column_stack([scores, seconds]).round(3).tolist()
     return Curve(points=[OperatingPoint(score=score, seconds=hold) for score, hold in pairs])
 

@@ -7,8 +7,9 @@ from gesture_models.hands.footage import Footage
 from gesture_models.hands.tracking.steps import Step
 from gesture_models.runtime.classifier import Answer
 from gesture_models.runtime.events.curve import chosen_level, curve_of
+from gesture_models.runtime.events.holds import Rule
 from gesture_models.runtime.events.readers import Reader, Shown, reader_for
-from gesture_models.runtime.events.trigger import Firing, Rule, Trigger
+from gesture_models.runtime.events.trigger import Firing, Trigger
 from gesture_models.runtime.model import Model
 
 
@@ -51,10 +52,7 @@ class Listener:
 
     def finish(self) -> list[list[Firing]]:
         """What fires because no further step will come."""
-        return [
-            firings + trigger.let_all_go(rules)
-            for firings, trigger, rules in zip(self._ended(), self._triggers, self._rules, strict=True)
-        ]
+        return [own + one.let_all_go() for own, one in zip(self._ended(), self._triggers, strict=True)]
 
     def answers(self, model: Model) -> list[Answer]:
         """How things looked to a model at the last step."""

@@ -31,6 +31,10 @@ class Shown:
     is_blurred: bool = False
     """The hand that moves could not be read, and `sighting` is of one beside it."""
 
+    @property
+    def hand_id(self) -> int:
+        return self.sighting.hand_id if self.sighting else 0
+
 
 class Reader(Protocol):
     def add(self, step: Step, frame: Footage) -> None: ...

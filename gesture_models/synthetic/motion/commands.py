@@ -97,13 +97,12 @@ def _slap(act: Act, leftwards: bool) -> None:
     act.pivot, act.entry_chance, act.exit_chance = 0.2, 0.4, 0.25
     shape = _swiping_hand(act)
     upright = act.stance(shape, (-0.5, 0), (-0.6, -0.2), roll=(-25, 10), twist=(-10, 60))
-    outer = act.changed(upright, x=(-0.15, 0), roll=(-65, -25), pitch=(0, 25), twist=(-20, 0))
-    across = act.changed(upright, x=(0, 0.3), y=(-0.15, 0.1), roll=(55, 105), pitch=(0, 30), twist=(50, 120))
-    start, end = (
-        (act.pick(upright, outer), across)
-        if leftwards
-        else (act.pick(across, across.blend(upright, 0.5)), outer)
-    )
+    outer = act.changed(upright, x=(-0.2, 0), roll=(-90, -25), pitch=(0, 20), twist=(-30, 0))
+    across = act.changed(upright, x=(0, 0.3), y=(-0.15, 0.1), roll=(55, 105), pitch=(0, 30), twist=(50, 150))
+    # With the fingers at the camera, half way through a swing on a level wrist.
+    ahead = act.changed(upright, "relaxed", roll=(-90, -40), pitch=(70, 140), twist=(-30, 0))
+    starts = (upright, upright, outer) if leftwards else (across, across.blend(upright, 0.5), ahead)
+    start, end = act.pick(*starts), across if leftwards else outer
     act.move(start, hold=(0.2, 0.7))
     act.stroke(end, (0.2, 0.55), hold=(0.3, 0.9))
 
@@ -112,7 +111,7 @@ def _flap_down(act: Act) -> None:
     act.pivot, act.entry_chance, act.exit_chance = 0.2, 0.4, 0.25
     upright = act.stance(_swiping_hand(act), y=(-0.4, 0))
     act.move(upright, hold=(0.2, 0.7))
-    act.stroke(act.changed(upright, y=(-0.25, 0.05), pitch=(95, 160)), (0.25, 0.7), hold=(0.3, 0.9))
+    act.stroke(act.changed(upright, y=(-0.25, 0.05), pitch=(100, 175)), (0.25, 0.8), hold=(0.3, 0.9))
 
 
 def _begin_flick(act: Act) -> str:
@@ -192,7 +191,7 @@ def _stop(act: Act) -> None:
 
 
 def _swipes(sweep: Script, flick: Script, *others: Script) -> list[Script]:
-    return [sweep, flick, *others, sweep, flick, sweep]
+    return [sweep, flick, *others, sweep, flick]
 
 
 def _sideways(leftwards: bool) -> list[Script]:

@@ -82,7 +82,7 @@ def _zoom_with_fingers(act: Act) -> None:
 
 def _turn(act: Act) -> None:
     """As if turning a large knob, with the forearm pointing at the camera or standing up."""
-    shape = act.pick("grip", "grip", "grip", "open")
+    shape = "grip"
     if act.chance(0.3):
         first = act.stance(shape, roll=(-60, -10), pitch=(30, 70))
         second = act.changed(first, x=(-0.1, 0.2), roll=(70, 140))

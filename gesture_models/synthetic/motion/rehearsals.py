@@ -99,9 +99,8 @@ def _with_right_hand(label: str, rng: np.random.Generator, taken: Collection[str
         is_at_rest = np.linalg.norm(act.at(times).place - act.rest, axis=1) < rng.uniform(0.6, 1.2)
         read = is_at_rest & np.where(times < times.mean(), *(rng.random(2) < 0.5))
     points /= np.median(palm_size(points[:, :21]))
-    track = NormalisedTrack(
-        as_complex(points[:, :21]).astype(np.complex64), read, _movement(points, in_view, rng)
-    )
+    hand, alone = as_complex(points[:, :21]).astype(np.complex64), np.zeros(len(times), np.float32)
+    track = NormalisedTrack(hand, read, _movement(points, in_view, rng), alone)
     steps = (np.append(act.telling, act.telling[0] + release) - times[0]) / STEP_SECONDS
     return Rehearsal(track, steps[:2], steps[2])
 
@@ -121,7 +120,8 @@ def passing_thing(rng: np.random.Generator) -> NormalisedTrack:
     blobs[: len(times)] = 4 * size * min(stride, 2 * size), 0, 0, size**2 / 3 + stride**2 / 4, size**2 / 4, 0
     blobs[: len(times), 1], blobs[: len(times), 2] = places.real, places.imag
     hand = resting.points[0] - resting.points[0, 9]
-    return NormalisedTrack(np.tile(hand, (len(blobs), 1)), np.full(len(blobs), rng.random() < 0.3), blobs)
+    read, alone = np.full(len(blobs), rng.random() < 0.3), np.zeros(len(blobs), np.float32)
+    return NormalisedTrack(np.tile(hand, (len(blobs), 1)), read, blobs, alone)
 
 
 def _add_wind_up_and_return(act: Act) -> None:

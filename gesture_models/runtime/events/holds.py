@@ -1,0 +1,59 @@
+"""One label of one hand, from when a model first shows it until it fires, and on until it is let go."""
+
+import math
+from dataclasses import dataclass
+
+from gesture_models.hands.geometry import STEADY_PALMS, apart
+from gesture_models.runtime.bundle import BundleSpec
+from gesture_models.runtime.events.readers import Shown
+from gesture_models.runtime.events.settings import OperatingPoint
+
+RELEASE_SECONDS = 0.35
+
+# The time that a point asks for stretches with the doubt, within these bounds for a motion and for a pose.
+_USUAL_DOUBT = 0.05
+_STRETCH = {True: (0.3, 1.0), False: (1.0, 2.5)}
+
+
+@dataclass(frozen=True)
+class Rule:
+    spec: BundleSpec
+    point: OperatingPoint
+
+    @property
+    def is_motion(self) -> bool:
+        return self.spec.input.reads_clips
+
+
+class Hold:
+    def __init__(self, rule: Rule, shown: Shown, since: float) -> None:
+        self.rule, self.shown, self._first = rule, shown, shown
+        self.since = self.shown_at = since
+        self._progress = 0.0
+        self.is_spent = False
+        self.heard_at: float | None = None
+        """When it last gave an event, or another task gave that event for it."""
+
+    def show(self, rule: Rule, shown: Shown, time: float) -> None:
+        hand, first = shown.answer.hand, self._first.answer.hand
+        if hand and first and apart(hand.landmarks, first.landmarks, hand.landmarks) > STEADY_PALMS:
+            # A pose begins once the hand keeps its place.
+            self._first, self.since, self._progress = shown, time, 0.0
+        else:
+            doubt = 1 - min(shown.answer.score, hand.presence if hand else 1)
+            least, most = _STRETCH[rule.is_motion]
+            needed = rule.point.seconds * min(max(doubt / _USUAL_DOUBT, least), most)
+            self._progress += (time - self.shown_at) / needed if needed else math.inf
+        self.rule, self.shown, self.shown_at = rule, shown, time
+
+    @property
+    def is_ready(self) -> bool:
+        return not self.is_spent and (self.shown.is_over or self._progress >= 1 - 1e-6)
+
+    def is_due_again(self, time: float) -> bool:
+        wait = self.rule.spec.events.repeat.get(self.shown.answer.label, math.inf)
+        return self.heard_at is not None and time - self.heard_at >= wait - 1e-6
+
+    def is_gone(self, time: float) -> bool:
+        """A pose outlasts a few frames in which its hand is misread."""
+        return time > self.shown_at if self.rule.is_motion else time - self.shown_at >= RELEASE_SECONDS
