@@ -14,6 +14,8 @@ tasks:
       swipe_right: forward_10s
       stop: pause
     augment: {rotate: 10}
+    # `make bench` holds each person out in turn, which says more than folds of the small sources would.
+    split: {folds: 0}
     # An upward flick ends on a raised palm, and some other movements pass through a palm or a thumb.
     distinct: [[swipe_up, stop], [none, stop], [none, thumbs_down]]
 

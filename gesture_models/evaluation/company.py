@@ -11,7 +11,7 @@ from gesture_models.dataset.manifest import usable
 from gesture_models.evaluation.events import outcomes
 from gesture_models.evaluation.evidence import evidence
 from gesture_models.evaluation.streams import films_among, fired_in
-from gesture_models.runtime.events.curve import chosen_level
+from gesture_models.runtime.events.curve import chosen_level, counted_labels
 from gesture_models.runtime.model import Model
 
 MOST_CLIPS_A_TASK = 300
@@ -32,7 +32,10 @@ class Company:
 
     def events(self, cautions: Sequence[float] = (1,)) -> list[pd.DataFrame]:
         """For each factor on every task's own caution, a row for each sample that was played."""
-        models = [model for model in self.champions.values() if not model.bundle.spec.input.reads_depth]
+        bundles = (
+            model.bundle for model in self.champions.values() if not model.bundle.spec.input.reads_depth
+        )
+        models = [Model(replace(bundle, spec=bundle.spec.awake())) for bundle in bundles]
         specs = [model.bundle.spec for model in models]
         levels = [[chosen_level(spec, factor) for spec in specs] for factor in cautions]
         parts = []
@@ -45,7 +48,5 @@ class Company:
                 parts.append(films.assign(fired=list(map(json.dumps, fired)), seconds=seconds))
         if not parts:
             return []
-        counted = {label for spec in specs for label in spec.commands} or {
-            one for spec in specs for one in spec.labels
-        }
+        counted = {label for spec in specs for label in counted_labels(spec)}
         return [outcomes(pd.concat(parts, ignore_index=True), at, counted) for at in range(len(levels))]

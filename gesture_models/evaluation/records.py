@@ -36,7 +36,7 @@ class EventPoint:
     false_commands: int
     false_an_hour: float
     delay: float | None
-    """The median, from the end of a gesture's sample."""
+    """The median, from the start of a pose or the end of a motion's sample."""
 
     def __str__(self) -> str:
         return f"{self.missed:.1%} missed and {self.false_an_hour:.0f} false commands an hour"

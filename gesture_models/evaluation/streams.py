@@ -89,7 +89,7 @@ def _fired_in_run(
     spans = [item.span for item in items if item.span]
     whole = items[0].spanning(spans[0].start, spans[-1].end)
     fired, _ = play(models, steps_of(whole, models, cache), levels)
-    by_level = [shared_out(events, spans, run["label"].tolist()) for events in fired]
+    by_level = [shared_out(events, spans, run["label"].tolist(), not cache.clips) for events in fired]
     return {
         index: ([own[at] for own in by_level], round(span.end - span.start, 3))
         for at, (index, span) in enumerate(zip(run.index, spans, strict=True))

@@ -32,8 +32,10 @@ def runs_among(rows: pd.DataFrame) -> list[pd.DataFrame]:
     return runs
 
 
-def shared_out(events: Fired, spans: Sequence[Span], labels: Sequence[str]) -> list[Fired]:
-    """A run's events, which are on its video's clock, by sample."""
+def shared_out(
+    events: Fired, spans: Sequence[Span], labels: Sequence[str], are_poses: bool = False
+) -> list[Fired]:
+    """A run's events, which are on its video's clock, by sample. A pose's delay counts from its start."""
     fired: list[Fired] = [[] for _ in spans]
     starts = [span.start for span in spans]
     for label, time in events:
@@ -44,5 +46,6 @@ def shared_out(events: Fired, spans: Sequence[Span], labels: Sequence[str]) -> l
             # Of two like gestures in quick succession, the earlier has the first claim, but only once.
             if labels[at] == label and (labels[owner] != label or label not in dict(fired[at])):
                 owner = at
-        fired[owner].append((label, round(time - spans[owner].labelled_end, 2)))
+        since = spans[owner].labelled_start if are_poses else spans[owner].labelled_end
+        fired[owner].append((label, round(time - since, 2)))
     return fired

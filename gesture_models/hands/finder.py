@@ -21,7 +21,7 @@ FINDER_VERSION = 8
 # The detector is let off lightly, because the landmark network is the better judge of what is a hand.
 _LEAST_PALM_SCORE = 0.3
 _SURE_PALM_SCORE = 0.6
-_LEAST_PRESENCE = 0.85
+LEAST_PRESENCE = 0.85
 _LEAST_PRESENCE_ON_SECOND_LOOK = 0.9
 _LEAST_QUICK_PRESENCE = 0.3
 _SURE_PRESENCE = 0.95
@@ -162,7 +162,7 @@ class HandFinder:
             ):
                 continue
             hand = self._read(rgb, palm.region)
-            is_there = hand.presence >= (_LEAST_PRESENCE_ON_SECOND_LOOK if is_doubtful else _LEAST_PRESENCE)
+            is_there = hand.presence >= (_LEAST_PRESENCE_ON_SECOND_LOOK if is_doubtful else LEAST_PRESENCE)
             if is_there and not any(_is_same(hand, other) for other in hands):
                 hands.append(hand)
 

@@ -21,6 +21,7 @@ from gesture_models.labels import NONE, composed, plain
 from gesture_models.settings import explain
 from gesture_models.sources.folder import guess_layout
 from gesture_models.sources.kinds import KINDS, read_source
+from gesture_models.sources.landmarks.record import TableSample
 from gesture_models.sources.listing import Listing
 from gesture_models.sources.passed_over import Unused
 from gesture_models.sources.sample import Layout, Sample
@@ -90,6 +91,9 @@ def survey_source(project: Project, request: Request) -> Survey:
         layout = with_table(listing, layout)
     entry |= {key: value for key in ("pattern", "table") if (value := getattr(layout, key))}
     samples, unused = read_source(request.kind, listing, layout)
+    # Ingest only warns, so that a source which is in use goes on working.
+    if doubt := next((one.doubt for one in samples if isinstance(one, TableSample) and one.doubt), None):
+        raise GestureError(f"{doubt}, so nothing was added")
     found = dict.fromkeys(sample.label for sample in samples)
     if unknown := set(map(plain, given)) - set(map(plain, found)):
         raise GestureError(f"{request.path} has no label {min(unknown)!r}; it has {', '.join(found)}")

@@ -74,7 +74,7 @@ def test_a_task_of_stills_plays_its_video_too_alone_and_in_company(filmed, pose,
     played = as_it_fires(score(pose.model, rows, cache), pose.model.bundle.spec)
     (peace,) = played[played["label"] == "peace"].itertuples()
     assert (peace.predicted, peace.missed, played["false_commands"].sum()) == ("peace", False, 0)
-    assert peace.delay == pytest.approx(fired - 6.3, abs=0.01)
+    assert peace.delay == pytest.approx(fired - 4.8, abs=0.01)
     assert played["seconds"].sum() == pytest.approx(4 * SCENES)
 
     (together,) = Company({"pose": pose.model, "motion": motion.model}, {"pose": (rows, cache)}).events()

@@ -25,6 +25,6 @@ def held(label, count, seed=99):
 
 def swipe(label):
     """Unmirrored, with a pause before and after, and its rate. The left one is the other hand's."""
-    frames, fps = render_motion("swipe_right", seed=3)
+    frames, fps = render_motion("swipe_right", seed=4)
     frames = [cv2.flip(frame, 1) for frame in frames] if label == "swipe_left" else frames
     return [frames[0]] * round(fps) + frames + [frames[-1]] * round(1.5 * fps), fps

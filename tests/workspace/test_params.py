@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 import trees
 from click.testing import CliRunner
+from landmark_tables import saved, stills
 from workspaces import edit_params
 
 from gesture_models.cli.main import main
@@ -92,8 +93,14 @@ def test_a_source_can_bring_its_own_task(root, tmp_path):
     assert list(params.models_of("all27")) == ["all27_motion_net"]
 
 
-def test_a_small_new_task_gets_the_default_recipe_with_epochs_long_enough_to_learn(root):
+def test_a_table_whose_points_make_no_hand_is_not_added(root):
     trees.keypoints(root / "hands/table.csv", ["a", "b"], ["p1", "p2", "p3"])
+    result = CliRunner().invoke(main, ["sources", "add", "few", "hands", "--kind=keypoints"])
+    assert result.exit_code and "make no hand" in result.stderr and "nothing was added" in result.stderr
+
+
+def test_a_small_new_task_gets_the_default_recipe_with_epochs_long_enough_to_learn(root):
+    saved(root / "hands", stills(takes=12))
     result = CliRunner().invoke(main, ["sources", "add", "few", "hands", "--kind=keypoints", "--task=few"])
     assert result.exit_code == 0, result.output
     params = load_params(root / "params.yaml")

@@ -17,6 +17,8 @@ _SHARE_OF_GESTURES = 0.15
 _MOST_POSES = 20_000
 _TRIES_PER_POSE = 20
 _USUAL_SHARE = 0.1
+_EDGE_ON_SHARE = 0.15
+_EDGE_ON_WIDTH = 0.25
 
 
 def with_unknown_poses(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -34,7 +36,7 @@ def with_unknown_poses(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
 def unknown_poses(
     landmarks: np.ndarray, labels: np.ndarray, count: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Up to `count` x 21 x 2 hands, each with fingers up and down in a way that none of the labels shows."""
+    """Up to `count` x 21 x 2 hands, turned or with fingers up and down in a way that no label shows."""
     if not count:
         return landmarks[:0]
     points = as_complex(landmarks)
@@ -54,8 +56,23 @@ def unknown_poses(
     made = hands[hosts]
     given = hands[donors][:, _FINGERS] + (made - hands[donors])[:, KNUCKLES, None]
     made[:, _FINGERS] = np.where(is_given[..., None], given, made[:, _FINGERS])
+    if len(flat := _flat_hands(hands, reach, labels)):
+        # A flat hand seen edge-on, as in prayer or at the lips, has the same fingers up as a raised palm.
+        turned = rng.choice(flat, round(_EDGE_ON_SHARE * len(made)))
+        hosts[: len(turned)] = turned
+        made[: len(turned)] = hands[turned].real + 1j * hands[turned].imag * rng.uniform(
+            0, 0.3, (len(turned), 1)
+        )
     made = np.where(is_flipped[hosts, None], made.conj(), made) * up[hosts]
     return np.stack([made.real, made.imag], axis=-1).astype(np.float32)
+
+
+def _flat_hands(hands: np.ndarray, reach: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Those with all fingers up, unless some label is shown that way edge-on."""
+    is_flat = (reach > _STRETCHED).all(axis=1)
+    is_edge_on = is_flat & (np.abs((hands[:, 5] - hands[:, 17]).imag) < _EDGE_ON_WIDTH)
+    is_taken = pd.Series(is_edge_on).groupby(labels).mean().max() >= _USUAL_SHARE
+    return np.flatnonzero(is_flat & (not is_taken))
 
 
 def _is_known(mixed: np.ndarray, is_up: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -101,8 +101,10 @@ class StreamWindows:
     def _of_clip(self, pick: int, rng: np.random.Generator) -> NormalisedTrack:
         if self._labels[pick] != NONE:
             return (_to_its_end if rng.random() < 0.6 else _most_of)(self.tracks[pick], rng)
-        if len(self._gestures) and rng.random() < 0.15:
-            return _lead_up(self.tracks[rng.choice(self._gestures)], rng)
+        if len(self._gestures) and rng.random() < 0.2:
+            return (_lead_up if rng.random() < 0.6 else _lead_out)(
+                self.tracks[rng.choice(self._gestures)], rng
+            )
         return _any_part(self.tracks[pick], rng)
 
     def _of_rehearsal(self, label: str, rng: np.random.Generator) -> NormalisedTrack:
@@ -166,6 +168,12 @@ def _lead_up(track: NormalisedTrack, rng: np.random.Generator) -> NormalisedTrac
     first, last = track.span
     end = min(_step_at_travel(track, 0.35), first + 0.3 * (last - first))
     return window(track, _start(first, rng), first + rng.uniform(0.5, 1) * max(end - first, 0), 0, rng)
+
+
+def _lead_out(track: NormalisedTrack, rng: np.random.Generator) -> NormalisedTrack:
+    """What is left of a clip once its gesture has fired."""
+    start = _step_at_travel(track, rng.uniform(0.7, 0.9))
+    return window(track, start, rng.uniform(start + 2, max(track.span[1], start) + 8), 0, rng)
 
 
 def _most_of(track: NormalisedTrack, rng: np.random.Generator) -> NormalisedTrack:

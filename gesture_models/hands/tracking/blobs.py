@@ -3,10 +3,13 @@
 import cv2
 import numpy as np
 
-AREA, X, Y, XX, YY, XY = range(6)
+BLOB_COLUMNS = 6
+AREA, X, Y, XX, YY, XY = range(BLOB_COLUMNS)
 """A blob's columns: its area, centre, variances and covariance. Nothing at all is a row of zeros."""
 
-NO_BLOBS = np.zeros((0, 6))
+LIMB_SHARE = 0.002
+"""Of a frame. What is smaller is no moving arm."""
+NO_BLOBS = np.zeros((0, BLOB_COLUMNS))
 _MOST_BLOBS = 4
 _LEAST_PIXELS = 8
 _SPECK = np.ones((2, 2), np.uint8)
@@ -50,7 +53,7 @@ def merged(blobs: np.ndarray) -> np.ndarray:
 
 def padded(steps: list[np.ndarray]) -> np.ndarray:
     """Each step's blobs in one array."""
-    table = np.zeros((len(steps), _MOST_BLOBS, 6))
+    table = np.zeros((len(steps), _MOST_BLOBS, BLOB_COLUMNS))
     for row, blobs in zip(table, steps, strict=True):
         row[: len(blobs)] = blobs
     return table

@@ -9,13 +9,16 @@ import numpy as np
 from gesture_models.hands.tracking.blobs import NO_BLOBS, blobs_in
 from gesture_models.hands.tracking.pixel_motion import box_around, differs, thumbnail, thumbnail_scale
 
+SLIGHT_CHANGE, CLEAR_CHANGE = 0.04, 0.15
+"""Shares of a hand's box. Noise alone changes a little of it."""
+
 # Frames are compared across this long, so that a fast camera sees as much change as a slow one.
 _COMPARED_SECONDS = 0.055
 _LONGEST_STEP_SECONDS = 0.75
 _MOST_GAIN = 1.35
 _BLACK, _WHITE = 12, 250
 _SUDDEN_CUT_SHARE = 0.35
-_SURE_CUT_SHARE = 0.7
+_SURE_CUT_SHARE = 2 * _SUDDEN_CUT_SHARE
 
 
 class Frame:

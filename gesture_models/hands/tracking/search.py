@@ -7,24 +7,22 @@ import numpy as np
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.networks.protocol import Palm
 from gesture_models.hands.regions import Region, whole_picture
-from gesture_models.hands.tracking.blobs import AREA, XX, XY, X, blobs_in
-from gesture_models.hands.tracking.differences import Frame, FrameDifference
+from gesture_models.hands.tracking.blobs import AREA, LIMB_SHARE, XX, XY, X, blobs_in
+from gesture_models.hands.tracking.differences import CLEAR_CHANGE, Frame, FrameDifference
 from gesture_models.hands.tracking.pixel_motion import box_around
 from gesture_models.hands.types import Hand
 
 # A gesture gets a burst of looks. Someone who walks about soon uses that up, and gets a trickle.
 _BURST = 8
-_LOOKS_A_BUSY_SECOND = 1.2
-_LOOKS_A_QUIET_SECOND = 4
+_LOOKS_A_BUSY_SECOND = 1
+_LOOKS_A_QUIET_SECOND = 3
 _SECONDS_BETWEEN_LOOKS = 0.11
 _SECONDS_BETWEEN_SPARE_LOOKS = 0.8
 # In its first moments a movement is a blur at the edge, and tracing back makes up for a late find.
 _ONSET_SECONDS = 0.2
-_LIMB_SHARE = 0.002
 _LEAST_VIEW = 0.24
 _VIEW_DEVIATIONS = 4.8
 _LEAST_PALM_SCORE = 0.2
-_MOVED_SHARE = 0.15
 
 
 class Search:
@@ -33,7 +31,7 @@ class Search:
     def __init__(self, finder: HandFinder) -> None:
         self._finder = finder
         self._looks_left = float(_BURST)
-        self._time = self._looked_at = self._quiet_at = self._busy_at = -np.inf
+        self._time = self._looked_at = self._quiet_at = self._busy_at = self._moved_at = -np.inf
         self._misses = 0
         self._surveyed: Frame | None = None
         self._survey: Iterator[list[Hand]] = iter(())
@@ -49,6 +47,7 @@ class Search:
         self._looks_left = min(self._looks_left + elapsed * rate, _BURST)
         if len(blobs):
             self._busy_at = frame.time
+            self._moved_at = frame.time if frame.time - self._quiet_at >= _ONSET_SECONDS else self._moved_at
         elif frame.time - self._busy_at >= _ONSET_SECONDS or change.is_cut:
             self._quiet_at = frame.time
         wait = _SECONDS_BETWEEN_SPARE_LOOKS if is_following else _SECONDS_BETWEEN_LOOKS * (1 + len(hands))
@@ -63,7 +62,7 @@ class Search:
         self._looks_left, self._looked_at, self._misses = self._looks_left - 1, frame.time, self._misses + 1
         # A cushion that resembles a palm would otherwise be read at every look.
         palms = self._finder.networks.detect(frame.rgb, view, _LEAST_PALM_SCORE)
-        moved = (palm for palm in palms if frame.share_of(lately, _corners(palm)) > _MOVED_SHARE)
+        moved = (palm for palm in palms if frame.share_of(lately, _corners(palm)) > CLEAR_CHANGE)
         return [palm.region for palm in moved if not _is_known(palm, hands)][:1]
 
     def survey(self, change: FrameDifference, hands: list[Hand]) -> list[Hand]:
@@ -74,9 +73,12 @@ class Search:
         elif frame.time - self._busy_at < _SECONDS_BETWEEN_LOOKS:
             return []
         elif self._surveyed and len(blobs := _unexplained(frame.changed(self._surveyed), frame, hands)):
-            if frame.time - self._surveyed.time < _SECONDS_BETWEEN_SPARE_LOOKS:
+            # A screen or drifting light changes the picture again and again, with never a hand in it.
+            follows_movement = self._moved_at > self._surveyed.time
+            wait = _SECONDS_BETWEEN_SPARE_LOOKS * (1 if follows_movement else 2) * (1 + len(hands))
+            if frame.time - self._surveyed.time < wait or len(hands) >= self._finder.spec.max_hands:
                 return []
-            views = _views_of(blobs[0], frame.rgb)
+            views = _views_of(blobs[0], frame.rgb)[: 1 + (follows_movement and not hands)]
             self._surveyed, self._survey = frame, self._finder.search_within(frame.rgb, hands, views)
         return next(self._survey, [])
 
@@ -86,7 +88,7 @@ class Search:
 
 
 def _limbs(blobs: np.ndarray, frame: Frame) -> np.ndarray:
-    return blobs[blobs[:, AREA] > _LIMB_SHARE * frame.rgb.shape[0] * frame.rgb.shape[1]]
+    return blobs[blobs[:, AREA] > LIMB_SHARE * frame.rgb.shape[0] * frame.rgb.shape[1]]
 
 
 def _unexplained(mask: np.ndarray, frame: Frame, hands: list[Hand]) -> np.ndarray:

@@ -11,22 +11,25 @@ import numpy as np
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.geometry import REACH_PALMS, STEADY_PALMS, apart, middle, palm_size
 from gesture_models.hands.regions import Region
-from gesture_models.hands.tracking.differences import Frame, FrameDifference, FrameDifferencer
+from gesture_models.hands.tracking.differences import (
+    CLEAR_CHANGE,
+    SLIGHT_CHANGE,
+    Frame,
+    FrameDifference,
+    FrameDifferencer,
+)
 from gesture_models.hands.tracking.pixel_motion import box_around, hand_shift
 from gesture_models.hands.tracking.search import Search
 from gesture_models.hands.tracking.steps import Sighting, Step
 from gesture_models.hands.types import Hand
 
-TRACKER_VERSION = 8
+TRACKER_VERSION = 9
 """Raise it with any change to the steps that footage gives: the cache is keyed on it."""
 
 _HOPELESS_PRESENCE = 0.1
 _PRESENCE_TO_CONTINUE = 0.7
 _PRESENCE_TO_START = 0.88
 _MOST_GROWTH = 1.8
-# Shares of a hand's box. Noise changes a little of it, and a hand at rest is read again only now and then.
-_SLIGHT_CHANGE = 0.04
-_CLEAR_CHANGE = 0.15
 _SETTLING_SECONDS = 0.15
 _LOOK_BACK_SECONDS = 0.7
 _REMEMBERED_SECONDS = 4
@@ -104,9 +107,10 @@ class _Hands:
         frame, last = change.frame, one.last
         changed = frame.share_of(frame.changed(one.read_in), last.hand.landmarks)
         is_steady = frame.time - last.still_since >= 2 * _SETTLING_SECONDS
+        # A hand at rest is read again for a slight change only now and then.
         is_fresh = is_steady and frame.time - one.read_in.time < _LOOK_BACK_SECONDS
-        if changed >= (_CLEAR_CHANGE if is_fresh else _SLIGHT_CHANGE):
-            if not change.is_cut:
+        if changed >= (CLEAR_CHANGE if is_fresh else SLIGHT_CHANGE):
+            if not change.is_cut and (changed >= CLEAR_CHANGE or not is_steady):
                 one.expected = _carried(one.expected, self._recent[-1][0], frame)
             hand = self._read_again(frame, one.expected, seen.values())
             if hand is None:
@@ -166,7 +170,7 @@ class _Hands:
         unseen = [one for one in self._followed if one.last.hand_id not in seen]
         if len(seen) >= self.finder.spec.max_hands:
             # A hand at rest gives its place to one that moves.
-            if frame.share_of(change.mask, hand.landmarks) < _CLEAR_CHANGE:
+            if frame.share_of(change.mask, hand.landmarks) < CLEAR_CHANGE:
                 return
             stillest = min(seen.values(), key=lambda sighting: sighting.still_since)
             next(one for one in self._followed if one.last.hand_id == stillest.hand_id).is_lost = True
@@ -206,7 +210,7 @@ class _Hands:
         for frame, step in reversed(self._recent):
             if sighting.hand_id in step.sightings:
                 break
-            if frame.share_of(frame.changed(read_in), landmarks) >= _CLEAR_CHANGE:
+            if frame.share_of(frame.changed(read_in), landmarks) >= CLEAR_CHANGE:
                 expected = _carried(landmarks, read_in, frame)
                 if (found := self._read_again(frame, expected, step.sightings.values())) is None:
                     break

@@ -14,7 +14,7 @@ from gesture_models.hands.geometry import (
     middle,
     palm_size,
 )
-from gesture_models.hands.tracking.blobs import AREA, XX, X, merged, padded
+from gesture_models.hands.tracking.blobs import AREA, NO_BLOBS, XX, X, merged, padded
 from gesture_models.hands.tracking.steps import Sighting, Step
 from gesture_models.hands.types import Track
 
@@ -73,7 +73,9 @@ def clip_track(steps: Sequence[Step]) -> Track:
     """Of the hand that gestures. In a clip where nothing moves, that is one at rest."""
     if not (found := tracks_in(steps)):
         times = np.array([step.time for step in steps]) - steps[0].time
-        return Track(times, _nowhere(len(steps)), np.zeros(len(steps), bool), np.zeros((len(steps), 6)))
+        return Track(
+            times, _nowhere(len(steps)), np.zeros(len(steps), bool), merged(padded([NO_BLOBS] * len(steps)))
+        )
     track = found[0].track
     return track if found[0].is_eventful else replace(track, read=track.seen)
 

@@ -81,7 +81,10 @@ def shortfalls(metrics: Metrics, gate: Gate) -> list[str]:
     if point := test.events and test.events.point:
         if point.missed > gate.most_missed + 1e-9:
             missed.append(f"in streams it misses {point.missed:.1%} of gestures, over {gate.most_missed:.0%}")
-        if point.false_an_hour > gate.most_false_an_hour and point.false_commands >= FEWEST_FALSE_COMMANDS:
+        is_enough = (
+            point.false_commands >= FEWEST_FALSE_COMMANDS or gate.max_false_commands_an_hour is not None
+        )
+        if point.false_an_hour > gate.most_false_an_hour and is_enough:
             missed.append(
                 f"{point.false_an_hour:.0f} false commands an hour are over {gate.most_false_an_hour:g}"
             )

@@ -12,7 +12,7 @@ FALSE_AN_HOUR_AS_BAD_AS_MISSING_ALL = 500
 """At a caution of 1. So five false commands an hour weigh as much as missing one gesture in a hundred."""
 
 _STEPS = np.arange(-4, 5)
-_USUAL_LOG_ODDS = 0.85
+_USUAL_LOG_ODDS = 1.4
 _MOTION_SECONDS, _POSE_SECONDS = 0.35, 0.7
 # What is believed before any footage is seen: each step up halves the false commands and doubles the misses.
 _USUAL_MISSES = 0.02
@@ -25,8 +25,8 @@ def untried_curve(spec: InputSpec) -> Curve:
     if spec.reads_clips:
         seconds = np.full(len(_STEPS), _MOTION_SECONDS * spec.kind.answers_early)
     else:
-        scores, seconds = scores / 2 + 0.25, _POSE_SECONDS + np.minimum(_STEPS, _STEPS / 2) / 8
-    pairs = np.column_stack([scores, seconds]).round(3).tolist()
+        scores, seconds = 0.75 * scores, _POSE_SECONDS + np.minimum(_STEPS, _STEPS / 2) / 8
+    pairs = np.column_stack([scores, seconds]).round(2).tolist()
     return Curve(points=[OperatingPoint(score=score, seconds=hold) for score, hold in pairs])
 
 

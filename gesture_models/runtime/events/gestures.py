@@ -2,13 +2,22 @@
 
 from dataclasses import dataclass
 
-from gesture_models.hands.geometry import REACH_PALMS, SHOULDERS_PALMS, apart, middle
+from gesture_models.hands.geometry import (
+    REACH_PALMS,
+    SHOULDERS_PALMS,
+    STEADY_PALMS,
+    apart,
+    length,
+    middle,
+    palm_size,
+)
+from gesture_models.hands.tracking.steps import Step
 from gesture_models.labels import opposite, plain
 from gesture_models.runtime.events.holds import RELEASE_SECONDS, Hold, Rule
 from gesture_models.runtime.events.readers import Shown
 
 # After a motion the hand comes to rest, and then goes back. Neither is another gesture.
-_ECHO_SECONDS = 0.7
+_ECHO_SECONDS = 2 * RELEASE_SECONDS
 _RECOVERY_SECONDS = 1.0
 _RETURN_SECONDS = 1.8
 
@@ -29,11 +38,11 @@ class Gesture:
     @classmethod
     def of(cls, hold: Hold, hands: set[int]) -> "Gesture":
         shown, time, is_motion = hold.shown, hold.shown_at, hold.rule.is_motion
-        still_since = shown.sighting.still_since if shown.sighting and not shown.is_blurred else time
+        still_since = shown.sighting.still_since if shown.sighting and shown.is_in_sight else time
         onset = min(hold.since, still_since) if is_motion else hold.since
         # A model of motions may know held gestures too, such as `stop`. Those have no opposite.
         is_held = not is_motion or (
-            time - still_since >= RELEASE_SECONDS and not opposite(shown.answer.label)
+            time - still_since >= RELEASE_SECONDS / 2 and not opposite(shown.answer.label)
         )
         return cls(hold.rule, shown, onset, time, time, is_held, set() if shown.is_blurred else hands)
 
@@ -46,12 +55,23 @@ class Gesture:
         if is_same and (hold.is_spent or hold.since <= self.until):
             self.until = hold.shown_at
 
+    def note_hands(self, step: Step) -> None:
+        """A model of motions is not asked about a hand that stays as it was."""
+        then, now = self.shown.sighting, step.sightings.get(self.shown.hand_id)
+        if self.is_held and self.rule.is_motion and then and now and step.time - self.until < RELEASE_SECONDS:
+            change = length(now.hand.landmarks - then.hand.landmarks).max() / palm_size(then.hand.landmarks)
+            self.until = step.time if change < 2 * STEADY_PALMS else self.until
+
     def takes_in(self, later: "Gesture") -> bool:
         if not self._is_by(later.shown):
             return False
         if not self.is_held:
-            wait = _RETURN_SECONDS if plain(later.label) == opposite(self.label) else _RECOVERY_SECONDS
-            return later.onset < self.time + (_ECHO_SECONDS if later.label == self.label else wait)
+            is_plain = later.shown.is_sure or not later.rule.is_motion
+            if plain(later.label) == opposite(self.label) or not is_plain:
+                return later.onset < self.time + _RETURN_SECONDS
+            return later.onset < self.time + (
+                _ECHO_SECONDS if later.label == self.label else _RECOVERY_SECONDS
+            )
         is_same_task = later.rule.spec.task == self.rule.spec.task
         if later.label != self.label:
             are_commands = all(one.label in one.rule.spec.commands for one in (self, later))

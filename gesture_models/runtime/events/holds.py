@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 from gesture_models.hands.geometry import STEADY_PALMS, apart
 from gesture_models.runtime.bundle import BundleSpec
-from gesture_models.runtime.events.readers import Shown
+from gesture_models.runtime.events.readers import USUAL_DOUBT, Shown
 from gesture_models.runtime.events.settings import OperatingPoint
 
 RELEASE_SECONDS = 0.35
 
 # The time that a point asks for stretches with the doubt, within these bounds for a motion and for a pose.
-_USUAL_DOUBT = 0.05
 _STRETCH = {True: (0.3, 1.0), False: (1.0, 2.5)}
 
 
@@ -42,13 +41,15 @@ class Hold:
         else:
             doubt = 1 - min(shown.answer.score, hand.presence if hand else 1)
             least, most = _STRETCH[rule.is_motion]
-            needed = rule.point.seconds * min(max(doubt / _USUAL_DOUBT, least), most)
+            needed = rule.point.seconds * min(max(doubt / USUAL_DOUBT, least), most)
             self._progress += (time - self.shown_at) / needed if needed else math.inf
         self.rule, self.shown, self.shown_at = rule, shown, time
 
     @property
     def is_ready(self) -> bool:
-        return not self.is_spent and (self.shown.is_over or self._progress >= 1 - 1e-6)
+        # The end of a video spares a motion its wait, but makes no gesture of what was none until then.
+        is_cut_short = self.shown.is_over and (self.since < self.shown_at or self.shown.is_sure)
+        return not self.is_spent and (is_cut_short or self._progress >= 1 - 1e-6)
 
     def is_due_again(self, time: float) -> bool:
         wait = self.rule.spec.events.repeat.get(self.shown.answer.label, math.inf)

@@ -21,6 +21,7 @@ class Listener:
         self._triggers = [Trigger() for _ in levels]
         self._rules: list[dict[str, Rule]] = []
         self._readers: dict[Model, Reader] = {}
+        self._last: Step | None = None
         self._shown: dict[str, list[Shown]] = {}
 
     def use(self, models: Sequence[Model]) -> None:
@@ -43,10 +44,11 @@ class Listener:
     def hear(self, step: Step, frame: Footage) -> list[list[Firing]]:
         """For each level."""
         cut_short = self._ended() if step.is_cut else [[] for _ in self._triggers]
+        self._last = step
         for reader in self._readers.values():
             reader.add(step, frame)
         return [
-            earlier + trigger.update(step.time, rules, self._read(trigger))
+            earlier + trigger.update(step, rules, self._read(trigger))
             for earlier, trigger, rules in zip(cut_short, self._triggers, self._rules, strict=True)
         ]
 
@@ -60,7 +62,7 @@ class Listener:
 
     def _ended(self) -> list[list[Firing]]:
         return [
-            trigger.update(trigger.time, rules, self._read(trigger, is_over=True))
+            trigger.update(self._last, rules, self._read(trigger, is_over=True)) if self._last else []
             for trigger, rules in zip(self._triggers, self._rules, strict=True)
         ]
 

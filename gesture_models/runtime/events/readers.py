@@ -7,18 +7,21 @@ from typing import Protocol
 
 import numpy as np
 
+from gesture_models.hands.finder import LEAST_PRESENCE
 from gesture_models.hands.footage import Footage
-from gesture_models.hands.tracking.blobs import AREA
+from gesture_models.hands.tracking.blobs import AREA, LIMB_SHARE
 from gesture_models.hands.tracking.steps import Sighting, Step
 from gesture_models.hands.tracking.tracks import WINDOW_SECONDS, HandTrack, Spent, Window, clip_track
 from gesture_models.hands.types import Hand
+from gesture_models.labels import NONE
 from gesture_models.runtime.classifier import Answer
 from gesture_models.runtime.model import Model
 from gesture_models.vision.media import CLIP_PIXELS, Media, shrink
 
+USUAL_DOUBT = 0.05
+
 _SECONDS_BETWEEN_ANSWERS = 0.12
 _OVER_SECONDS = 0.8
-_STIRRING_SHARE = 0.001
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,12 @@ class Shown:
     """The movement has ended, so there is nothing more to wait for."""
     is_blurred: bool = False
     """The hand that moves could not be read, and `sighting` is of one beside it."""
+    is_in_sight: bool = True
+    """Or else `sighting` is from before the hand was lost."""
+
+    @property
+    def is_sure(self) -> bool:
+        return self.answer.score > 1 - USUAL_DOUBT
 
     @property
     def hand_id(self) -> int:
@@ -80,6 +89,9 @@ class PoseReader:
     def _of_hand(self, sighting: Sighting, frame: Footage) -> tuple[Hand, list[Answer]]:
         if (last := self._answers.get(sighting.hand_id)) and last[0] is sighting.hand:
             return last
+        if sighting.hand.presence < LEAST_PRESENCE:
+            # The tracker keeps hold of such a hand, but no model has learned poses from one.
+            return sighting.hand, []
         alone = copy(frame)
         alone.hands = [sighting.hand]
         return sighting.hand, self._model.classifier.answers(alone)
@@ -92,7 +104,7 @@ class TrackReader:
         self._model = model
         self._window = Window()
         self._frame: Footage | None = None
-        self._due = self._stirred_at = -np.inf
+        self._asked_at = self._stirred_at = -np.inf
         self._known: dict[tuple[object, ...], list[Shown]] = {}
 
     def add(self, step: Step, frame: Footage) -> None:
@@ -100,8 +112,10 @@ class TrackReader:
         self._frame = frame
         moved_at = [max(one.still_since, one.arrived_at) for one in step.sightings.values()]
         self._stirred_at = max(self._stirred_at, *moved_at, step.time if len(step.blobs) else -np.inf)
-        if step.is_cut or step.time >= self._due:
-            self._known, self._due = {}, step.time + _SECONDS_BETWEEN_ANSWERS
+        answers = [shown for own in self._known.values() for shown in own]
+        is_idle = all(shown.is_sure and shown.answer.label == NONE for shown in answers)
+        if step.is_cut or step.time - self._asked_at >= _SECONDS_BETWEEN_ANSWERS * (1 + is_idle):
+            self._known, self._asked_at = {}, step.time
 
     def shown(self, spent: Sequence[Spent], is_over: bool = False) -> list[Shown]:
         if not self._frame or self._window.steps[-1].time - self._stirred_at > 2 * _OVER_SECONDS:
@@ -115,7 +129,13 @@ class TrackReader:
     def _of_track(self, one: HandTrack, frame: Footage, is_over: bool) -> Shown:
         clip = copy(frame)
         clip.is_clip, clip.track = True, replace(one.track, ongoing=not is_over)
-        return Shown(self._model.classifier.answers(clip)[0], one.sighting, is_over, not one.travel)
+        return Shown(
+            self._model.classifier.answers(clip)[0],
+            one.sighting,
+            is_over,
+            not one.travel,
+            bool(one.track.read[-1]),
+        )
 
 
 class ClipReader:
@@ -133,7 +153,7 @@ class ClipReader:
         if step.is_cut or self._stirred_at is None:
             self._taken, self._stirred_at = [] if step.is_cut else self._taken[-2:], None
         self._taken.append((step, shrink(frame.media.middle, CLIP_PIXELS).copy()))
-        if step.blobs[:, AREA].sum() > _STIRRING_SHARE * np.prod(frame.media.size):
+        if step.blobs[:, AREA].sum() > LIMB_SHARE / 2 * np.prod(frame.media.size):
             self._stirred_at = step.time
         if self._stirred_at is not None and (
             step.time - self._stirred_at >= _OVER_SECONDS

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from gesture_models.hands.tracking.steps import Step
 from gesture_models.hands.tracking.tracks import WINDOW_SECONDS, Spent
 from gesture_models.labels import NONE
 from gesture_models.runtime.events.gestures import Gesture
@@ -23,7 +24,7 @@ class Firing:
 
 class Trigger:
     def __init__(self) -> None:
-        self.time = self._awake_until = -math.inf
+        self._time = self._awake_until = -math.inf
         self.spent: list[Spent] = []
         """The movements that a model of motions need not be asked about again."""
         self._rules: Mapping[str, Rule] = {}
@@ -32,10 +33,13 @@ class Trigger:
         self._hands: set[tuple[str, int]] = set()
 
     def update(
-        self, time: float, rules: Mapping[str, Rule], shown: Mapping[str, Sequence[Shown]]
+        self, step: Step, rules: Mapping[str, Rule], shown: Mapping[str, Sequence[Shown]]
     ) -> list[Firing]:
         """Both are by task."""
-        self.time, self._rules = time, rules
+        time = self._time = step.time
+        self._rules = rules
+        for gesture in self._past:
+            gesture.note_hands(step)
         self._past = [one for one in self._past if time - one.until <= WINDOW_SECONDS]
         self.spent = [one for one in self.spent if time - one.time <= WINDOW_SECONDS]
         for task, rule in rules.items():
@@ -59,34 +63,36 @@ class Trigger:
         hold = self._holds.get(key)
         # A pose that has fired stays held while it is the likeliest, or a wavering score would fire it again.
         is_kept = hold and hold.is_spent and not rule.is_motion
-        if shown.answer.label == NONE or not (is_kept or shown.answer.score >= rule.point.score):
+        # Where no hand is seen to move, it may as well be a ball or a cat.
+        is_likely = shown.answer.score >= rule.point.score and (shown.is_sure or not shown.is_blurred)
+        if shown.answer.label == NONE or not (is_kept or is_likely):
             return
         if not hold:
             # The search for a hand takes a while, and it has been held all along.
             found = None if rule.is_motion or key[:2] in self._hands else shown.sighting
-            hold = self._holds[key] = Hold(rule, shown, found.still_since if found else self.time)
-        hold.show(rule, shown, self.time)
+            hold = self._holds[key] = Hold(rule, shown, found.still_since if found else self._time)
+        hold.show(rule, shown, self._time)
         for gesture in self._past:
             gesture.note(hold)
 
     def _kind_due(self, hold: Hold) -> Kind | None:
-        if hold.is_due_again(self.time):
-            hold.heard_at = self.time
+        if hold.is_due_again(self._time):
+            hold.heard_at = self._time
             return "repeat" if self._is_heard(hold) else None
         if not hold.is_ready:
             return None
         hold.is_spent, gesture = True, Gesture.of(hold, {hand_id for _, hand_id in self._hands})
         # Even a movement that gives no event is used up, or it would fire as soon as it might.
         if hold.rule.is_motion and hold.shown.sighting:
-            self.spent.append(Spent(self.time, hold.shown.sighting))
+            self.spent.append(Spent(self._time, hold.shown.sighting))
         if earlier := next((one for one in self._past if one.takes_in(gesture)), None):
             # Where another task was first, how the gesture repeats and ends is still this one's to say.
             is_twin = earlier.label == gesture.label and earlier.rule.spec.task != hold.rule.spec.task
-            hold.heard_at = self.time if is_twin and earlier.is_heard else None
+            hold.heard_at = self._time if is_twin and earlier.is_heard else None
             return None
         self._past.append(gesture)
         gesture.is_heard = self._is_heard(hold)
-        hold.heard_at = self.time if gesture.is_heard else None
+        hold.heard_at = self._time if gesture.is_heard else None
         return "start" if gesture.is_heard else None
 
     def _let_go(self, key: tuple[str, int, str]) -> list[Firing]:
@@ -101,7 +107,7 @@ class Trigger:
         """A wake gesture of any task opens the listening for all, and each command keeps it open."""
         label, spec = hold.shown.answer.label, hold.rule.spec
         waking = [rule.spec.events for rule in self._rules.values() if rule.spec.events.wake]
-        is_wake, is_awake = any(label == events.wake for events in waking), self.time <= self._awake_until
+        is_wake, is_awake = any(label == events.wake for events in waking), self._time <= self._awake_until
         if is_wake or (is_awake and label in spec.commands):
-            self._awake_until = self.time + max((events.wake_seconds for events in waking), default=0)
+            self._awake_until = self._time + max((events.wake_seconds for events in waking), default=0)
         return not waking or is_wake or is_awake

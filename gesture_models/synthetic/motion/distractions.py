@@ -159,6 +159,15 @@ def _reach(act: Act) -> None:
     act.move(act.changed(stance, act.pick(shape, "claw", "fist"), x=(-0.1, 0.1)), (0.1, 0.5))
 
 
+def _present(act: Act) -> None:
+    """From rest out to one side, to point at something or hold it up, and staying there."""
+    act.entry_chance, act.exit_chance = 1, 0.6
+    side = 1 if act.chance(0.25) else -1
+    shape = act.pick("flat", "easy", "relaxed", "point", "point")
+    x, roll = side * act.draw((0.6, 1.4)), side * act.draw((55, 100))
+    act.move(act.stance(shape, x, (-0.5, 0.5), 0, roll, (-10, 30), (-90, 180)), hold=(0.5, 1.5))
+
+
 def _fidget(act: Act) -> None:
     """A hand that talks, scratches or tidies hair."""
     act.entry_chance = act.exit_chance = 0.6
@@ -189,5 +198,5 @@ def _raise_open_hand(act: Act) -> None:
     act.move(act.stance(act.pick("flat", "easy", "open"), y=(-0.2, 1)), hold=(0.02, 0.3))
 
 
-ROOM_DISTRACTIONS: list[Script] = [_reach, _fidget, _touch_face, _lay_hand_down, _raise_open_hand]
+ROOM_DISTRACTIONS: list[Script] = [_reach, _present, _fidget, _touch_face, _lay_hand_down, _raise_open_hand]
 """Only rehearsed, because a starter clip shows too little of the body."""

@@ -23,9 +23,24 @@ def raised(hand):
     return "".join(str(int(finger.curl == "none")) for finger in read_fingers(hand)[1:])
 
 
+def widths(hands):
+    return np.linalg.norm(hands[:, 5] - hands[:, 17], axis=1) / np.linalg.norm(
+        hands[:, 9] - hands[:, 0], axis=1
+    )
+
+
+def test_a_flat_hand_edge_on_is_unknown_unless_a_label_shows_it(hands):
+    landmarks, labels = hands
+    made = unknown_poses(landmarks, labels, 60, np.random.default_rng(0))
+    chops = made[widths(made) < 0.25]
+    assert len(chops) >= 6
+    both = np.concatenate([landmarks, chops]), np.array([*labels, *["chop"] * len(chops)])
+    assert sum(raised(hand) == "1111" for hand in unknown_poses(*both, 60, np.random.default_rng(0))) == 0
+
+
 def test_made_up_poses_raise_fingers_as_no_label_does(hands):
     made = unknown_poses(*hands, 60, np.random.default_rng(0))
-    patterns = {raised(hand) for hand in made}
+    patterns = {raised(hand) for hand in made[widths(made) > 0.3]}
     assert made.shape == (60, 21, 2) and len(patterns) >= 8 and not patterns & set(KNOWN.values())
 
 

@@ -54,6 +54,7 @@ def test_false_commands_have_a_ceiling(gate, most):
 def test_two_false_commands_in_a_short_test_give_no_rate():
     assert shortfalls(metrics(false_commands=2, minutes=0.5), Gate()) == []
     assert shortfalls(metrics(false_commands=3, minutes=0.5), Gate())
+    assert shortfalls(metrics(false_commands=1, minutes=0.5), Gate(max_false_commands_an_hour=0))
 
 
 def test_limits_on_samples_that_are_turned_off_set_none_on_events():
