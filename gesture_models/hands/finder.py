@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import cv2
@@ -78,7 +78,9 @@ class HandFinder:
     def search(self, rgb: np.ndarray, known: list[Hand]) -> Iterator[list[Hand]]:
         """Both of those, a view at a time. Yields the hands that each view adds."""
         hands, count = list(known), len(known)
-        for _ in chain(self._first_hands(rgb, hands), self._further_hands(rgb, hands)):
+        looks = chain(self._first_hands(rgb, hands), self._further_hands(rgb, hands))
+        # The detector sees every pixel of so small a frame, whole or padded, and closer views add little.
+        for _ in islice(looks, 2 if max(rgb.shape) <= self.networks.detector_pixels else None):
             yield hands[count:]
             if (count := len(hands)) >= self.spec.max_hands:
                 return

@@ -76,26 +76,12 @@ class Media:
 
     def __iter__(self) -> Iterator[tuple[np.ndarray, float]]:
         """Each frame and its time."""
-        if self._kept is not None:
-            yield from self._kept
-            return
-        kept: list[tuple[np.ndarray, float]] | None = []
-        for seconds, pixels in self._frames():
-            timed = pixels(), seconds
-            if kept is not None:
-                kept.append(timed)
-                kept = kept if len(kept) * timed[0].nbytes <= KEPT_BYTES else None
-            yield timed
-        self._kept = kept
+        return iter(self._kept) if self._kept is not None else self._played(sharp=False)
 
     def as_a_stream(self) -> Iterator[tuple[np.ndarray, float]]:
         """The frames as large as a stream takes them, which is what the tracker must see."""
-        if max(self.original_size) <= CLIP_PIXELS:
-            yield from self
-            return
-        for shot in thinned(self.shots(), KEPT_FPS):
-            frame, _ = shot.decode(PICTURE_PIXELS)
-            yield cv2.flip(frame, 1) if self._mirrored else frame, shot.seconds
+        is_at_hand = self._kept is not None and max(self.original_size) <= CLIP_PIXELS
+        return iter(self) if is_at_hand else self._played(sharp=True)
 
     def at(self, moments: Iterable[float]) -> Iterator[np.ndarray]:
         """The nearest frame to each of some rising times."""
@@ -106,6 +92,19 @@ class Media:
                 (seconds, pixels), following, frame = following, next(frames, None), None
             frame = pixels() if frame is None else frame
             yield frame
+
+    def _played(self, sharp: bool) -> Iterator[tuple[np.ndarray, float]]:
+        kept: list[tuple[np.ndarray, float]] | None = []
+        for shot in thinned(self.shots(), KEPT_FPS):
+            frame = self._pixels(shot)
+            if kept is not None:
+                kept.append((frame, shot.seconds))
+                kept = kept if len(kept) * frame.nbytes <= KEPT_BYTES else None
+            if sharp and max(self.original_size) > CLIP_PIXELS:
+                large, _ = shot.decode(PICTURE_PIXELS)
+                frame = cv2.flip(large, 1) if self._mirrored else large
+            yield frame, shot.seconds
+        self._kept = kept
 
     def _frames(self) -> Iterator[tuple[float, Callable[[], np.ndarray]]]:
         if self._kept is not None:

@@ -166,6 +166,8 @@ class Cache:
         try:
             if tracked and self.clips:
                 self._check_tracked(item)
+                # First, since the frames that it decodes serve all else too.
+                _ = footage.steps
             facts = measure(footage.media)
             if item.form == "file" and item.files:
                 _ = footage.depth
