@@ -20,6 +20,7 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from gesture_models import Recognizer
 from gesture_models.console import print_table
 from gesture_models.evaluation.streams import play
 from gesture_models.hands.footage import Footage
@@ -38,6 +39,7 @@ FOLDS = 4
 WAIT_SECONDS, STAY_SECONDS = 1.0, 1.5
 SIGNALLERS = 12
 WAKE = "peace"
+HELD = {"like": "thumbs_up", "dislike": "thumbs_down", "stop": "stop"}
 # Model-labelled.
 SOFA_SWIPES = [("swipe_left", 10.6, 11.1), ("swipe_left", 13.4, 13.9), ("swipe_right", 16.3, 16.9)]
 FOLDERS = {
@@ -183,6 +185,27 @@ def sofa(pose: Bundle, motions: dict[int, Bundle], steps: list[Step]) -> None:
         print(f"sofa.mp4: {len(right)} of 3 swipes.", *(f"{label} at {time:.1f} s;" for label, time in fired))
 
 
+def held(bundles: list[Bundle], file: Path) -> tuple[bool, float]:
+    """Whether a photo is right as a still, and when its command fires from a camera that shows it."""
+    pose, motion = (Recognizer(Model(bundle)) for bundle in bundles)
+    label, picture, rng = HELD[file.parent.name], read_media(file).middle, np.random.default_rng(0)
+    stream, grains = pose.stream(motion), rng.normal(0, 2, (3, *picture.shape))
+    for step in range(2 * 15):
+        update = stream.push(cv2.add(picture, grains[step % 3], dtype=cv2.CV_8U), step / 15)
+        if label in [event.label for event in update.events]:
+            return pose.predict(file).label == label, step / 15
+    return pose.predict(file).label == label, np.inf
+
+
+def held_poses(bundles: list[Bundle], data: Path) -> None:
+    files = [file for file in sorted((data / "hagrid").rglob("*.jpg")) if file.parent.name in HELD]
+    times = np.array([time for is_right, time in on_all_cores(partial(held, bundles), files) if is_right])
+    print(
+        f"Of {len(files)} HaGRID thumbs and stops, {len(times)} are right as stills. Held up, "
+        f"{(times <= 1).sum()} of those fire within 1 s, and {np.isfinite(times).sum()} within 2 s."
+    )
+
+
 def main(workspace: Path, data: Path, by_folds: bool) -> None:
     project, clips = Project.of(Workspace.at(workspace)), list(clips_in(data))
     with chdir(workspace), tempfile.TemporaryDirectory() as scratch:
@@ -195,6 +218,7 @@ def main(workspace: Path, data: Path, by_folds: bool) -> None:
         *steps, on_sofa = on_all_cores(partial(tracked, motion), everything)
         report(pose, motions, list(zip(clips, steps, strict=True)))
         sofa(pose, motions, on_sofa)
+        held_poses([pose, motion], data)
 
 
 if __name__ == "__main__":

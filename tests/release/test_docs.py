@@ -85,6 +85,9 @@ def home(tmp_path_factory):
     for name, label in (("peace.mp4", "peace"), ("take.mp4", "rock")):
         write_video(root / name, [render_pose(label, seed) for seed in range(30)], 4)
     render_poses(home / "photos", people=6, takes=2, seed=11)
+    (home / "likes").mkdir()
+    for seed in range(12):
+        Image.fromarray(render_pose("thumbs_up", seed)).save(home / f"likes/{seed}.jpg")
     render_poses(root / "data/raw/mine", people=6, takes=2, seed=12)
     render_poses(home / "datasets/shapes", people=6, takes=2, seed=13)
     render_motions(home / "clips", people=3, takes=1, seed=14)
