@@ -40,6 +40,8 @@ class BundleSpec(Settings):
     tracker: TrackerSpec = TrackerSpec()
     thresholds: dict[str, float] = {}
     """The score below which a label gives way to `none`."""
+    usual_score: float = 0
+    """What nine in ten of its right poses reach. One that is less sure is held for longer before it fires."""
     trigger: Curve | None = None
     commands: dict[str, str] = {}
     events: EventSettings = EventSettings()

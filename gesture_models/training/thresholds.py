@@ -24,3 +24,8 @@ def calibrate(scores: np.ndarray, targets: np.ndarray, labels: list[str]) -> dic
         if label != NONE:
             thresholds[label] = float(cheapest[np.abs(cheapest - USUAL).argmin()])
     return thresholds
+
+
+def usual_score(scores: np.ndarray, targets: np.ndarray, labels: list[str]) -> float:
+    is_right = (scores.argmax(axis=1) == targets) & (targets != labels.index(NONE))
+    return round(float(np.quantile(scores.max(axis=1)[is_right], 0.1)), 3) if is_right.any() else 0

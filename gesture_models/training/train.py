@@ -31,7 +31,7 @@ from gesture_models.runtime.classifier import Classifier
 from gesture_models.training.fit import fit
 from gesture_models.training.outputs import BUNDLE_FOLDER, HISTORY_FILE, RECIPE_FILE, SEEN_FILE, WEIGHTS_FILE
 from gesture_models.training.recipe import Recipe
-from gesture_models.training.thresholds import calibrate
+from gesture_models.training.thresholds import calibrate, usual_score
 from gesture_models.training.warm_start import WarmStart
 
 SEEN_COLUMNS = ["digest", "origin", "group"]
@@ -132,7 +132,8 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
     if not recipe.rejects or validation.inputs.rows.empty:
         return bundle
     scores = validation.inputs.scores(Classifier(bundle).run)
-    return bundle.amended(thresholds=calibrate(scores, validation.targets, labels))
+    thresholds = calibrate(scores, validation.targets, labels)
+    return bundle.amended(thresholds=thresholds, usual_score=usual_score(scores, validation.targets, labels))
 
 
 def _solve(solver: Solver, recipe: Recipe, training: Batches) -> onnx.ModelProto:

@@ -39,9 +39,14 @@ class Hold:
             # A pose begins once the hand keeps its place.
             self._first, self.since, self._progress = shown, time, 0.0
         else:
-            doubt = 1 - min(shown.answer.score, hand.presence if hand else 1)
+            doubt = (1 - shown.answer.score) / USUAL_DOUBT
+            if not rule.is_motion:
+                usual = max(1 - rule.spec.usual_score, USUAL_DOUBT)
+                doubt = max(
+                    (1 - shown.answer.score) / usual, (1 - hand.presence) / USUAL_DOUBT if hand else 0
+                )
             least, most = _STRETCH[rule.is_motion]
-            needed = rule.point.seconds * min(max(doubt / USUAL_DOUBT, least), most)
+            needed = rule.point.seconds * min(max(doubt, least), most)
             self._progress += (time - self.shown_at) / needed if needed else math.inf
         self.rule, self.shown, self.shown_at = rule, shown, time
 
