@@ -15,11 +15,11 @@ def test_every_import_is_followed():
         assert imported <= set(imports_of(file_of(module))), module
 
 
-def test_training_depends_on_what_it_runs_and_on_no_stream_code():
+def test_training_depends_on_what_it_runs_and_on_nothing_that_only_an_app_does():
     files = files_of("train")
-    assert {"runtime/classifier.py", "features/tracks.py", "architectures/track_net.py"} <= files
-    assert not [name for name in files if name.startswith(("runtime/events", "serve", "registry/gate"))]
-    assert "hands/tracking/live_tracker.py" not in files
+    assert {"runtime/events/trigger.py", "features/tracks.py", "architectures/track_net.py"} <= files
+    of_apps = ("runtime/events/stream.py", "runtime/events/keys.py", "serve", "registry/gate")
+    assert not [name for name in files if name.startswith(of_apps)]
 
 
 def test_rendering_depends_on_no_model_and_a_report_on_its_template():

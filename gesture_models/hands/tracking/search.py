@@ -21,6 +21,7 @@ _SECONDS_BETWEEN_SPARE_LOOKS = 0.8
 # In its first moments a movement is a blur at the edge, and tracing back makes up for a late find.
 _ONSET_SECONDS = 0.2
 _LEAST_VIEW = 0.24
+_LEAST_VIEW_PIXELS = 112
 _VIEW_DEVIATIONS = 4.8
 _LEAST_PALM_SCORE = 0.2
 
@@ -58,7 +59,8 @@ class Search:
             return []
         # The largest movement may be a television, so the next largest gets a turn.
         views = _views_of(blobs[int(self._misses % 4 == 3 and len(blobs) > 1)], frame.rgb)
-        view = views[self._misses % 4 == 1]
+        is_distant = views[0].edge < whole_picture(frame.rgb).edge / 2
+        view = views[self._misses % (2 + 2 * is_distant) == 1]
         self._looks_left, self._looked_at, self._misses = self._looks_left - 1, frame.time, self._misses + 1
         # A cushion that resembles a palm would otherwise be read at every look.
         palms = self._finder.networks.detect(frame.rgb, view, _LEAST_PALM_SCORE)
@@ -101,12 +103,13 @@ def _unexplained(mask: np.ndarray, frame: Frame, hands: list[Hand]) -> np.ndarra
 def _views_of(blob: np.ndarray, rgb: np.ndarray) -> list[Region]:
     """The likelier first. The detector misses a palm that is small in its view, and one that fills it."""
     whole = whole_picture(rgb)
-    edge = min(
-        max(_VIEW_DEVIATIONS * float(np.sqrt(blob[XX:XY].max())), _LEAST_VIEW * whole.edge), whole.edge
-    )
-    # What moves may be only the fingers of a near hand, or a whole distant person.
-    other = 2 * edge if 2 * edge < whole.edge else edge / 2
-    return [Region(blob[X:XX], edge), Region(blob[X:XX], other)]
+    least = max(_LEAST_VIEW * whole.edge, _LEAST_VIEW_PIXELS)
+    edge = min(max(_VIEW_DEVIATIONS * float(np.sqrt(blob[XX:XY].max())), least), whole.edge)
+    # What moves may be only the fingers of a near hand.
+    return [
+        Region(blob[X:XX], edge),
+        whole if whole.edge / 2 < edge < whole.edge else Region(blob[X:XX], 2 * edge),
+    ]
 
 
 def _corners(palm: Palm) -> np.ndarray:

@@ -16,7 +16,7 @@ _USUAL_LOG_ODDS = 1.4
 _MOTION_SECONDS, _POSE_SECONDS = 0.35, 0.7
 # What is believed before any footage is seen: each step up halves the false commands and doubles the misses.
 _USUAL_MISSES = 0.02
-_BELIEF_GESTURES, _BELIEF_HOURS = 50, 0.1
+_BELIEF_GESTURES, _BELIEF_HOURS = 200, 0.4
 
 
 def untried_curve(spec: InputSpec) -> Curve:

@@ -68,7 +68,9 @@ Landmark = tuple[int, str]
 def is_header(row: Row) -> bool:
     """Mostly words, or the columns' own numbers."""
     counting = sum(second - first == 1 for first, second in pairwise(numbers(row.cells)))
-    names = sum(is_text(cell) and any(map(str.isalpha, cell)) for cell in row.cells)
+    # What begins and ends with a digit is a garbled number, and no name.
+    worded = (cell for cell in row.cells if is_text(cell) and any(map(str.isalpha, cell)))
+    names = sum(not (cell.lstrip("-")[:1].isdigit() and cell[-1].isdigit()) for cell in worded)
     return names > len(row.cells) / 2 or counting >= 41
 
 

@@ -158,7 +158,7 @@ def test_models_that_cannot_stream_together_are_refused(pose, tmp_path):
 @pytest.mark.parametrize("reads", ["picture", "clip"])
 def test_pixel_models_fire_once(tmp_path, reads, region):
     recognizer = contrast_model(tmp_path, "pixels", reads=reads, region=region, frames=4)
-    frames = [cv2.resize(picture, (800, 600)) for picture in held("peace", 1)]
+    frames = [cv2.resize(picture, (800, 600)) for picture in held("peace", 1 if reads == "picture" else 0.5)]
     assert labels_of(recognizer.stream(), frames) == ["change"]
 
 
