@@ -20,7 +20,7 @@ from gesture_models.vision.media import CLIP_PIXELS, thinned
 from gesture_models.workspace.project import Project
 
 # Faster than this, frames only repeat their neighbours.
-FRAMES_A_SECOND = 15
+FRAMES_A_SECOND = 12
 HEADER = ["label", "person", "recording", *(f"{axis}{point}" for point in range(21) for axis in "xy")]
 
 
