@@ -21,10 +21,10 @@ CASES = REPOSITORY / "tests/cases"
 UPLOAD_BYTES = 64 << 20
 AT_ONCE = 4
 _PREDICT = """
-import resource, sys
+import sys
 from gesture_models import Recognizer
 Recognizer.load("motion").predict(sys.argv[1], mirrored=True)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
+print(int(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0]) // 1024)
 """
 
 
@@ -66,6 +66,8 @@ def service(workspace: Path, files: dict[str, Path]) -> None:
             with file.open("rb") as body:
                 return httpx.post(url, content=body, timeout=600, trust_env=False).status_code
 
+        post(CASES / "pictures/clean.jpg")
+        rows.append(("A photo, first", "", "", peak_megabytes(process.pid)))
         for title, file in files.items():
             started = time.monotonic()
             with ThreadPoolExecutor(AT_ONCE) as pool:

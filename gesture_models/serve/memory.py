@@ -1,5 +1,8 @@
 """Large pictures and clips take turns, so that the service's memory does not grow with its cores."""
 
+import ctypes
+import gc
+import platform
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +12,7 @@ from gesture_models.vision.media import Media
 
 # A camera's frame never waits behind an upload.
 _SLIGHT_BYTES = 16 << 20
+_LARGE_BYTES = 96 << 20
 
 
 class DecodingMemory:
@@ -30,6 +34,15 @@ class DecodingMemory:
         try:
             yield
         finally:
+            if needed > _LARGE_BYTES:
+                _hand_back_freed_memory()
             with self._freed:
                 self._free += needed
                 self._freed.notify()
+
+
+def _hand_back_freed_memory() -> None:
+    """glibc keeps what a thread frees for that thread, so each worker would come to hold the whole budget."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

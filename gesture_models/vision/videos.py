@@ -107,14 +107,16 @@ class Video:
         if origin is not None and since > _REORDERING_SECONDS and self._format not in _ANIMATIONS:
             packets = self._packets_from(origin + round((since - _REORDERING_SECONDS) / self._tick))
         stretch = float(self._stream.sample_aspect_ratio or 1)
-        start, last, frame = origin, None, None
+        start, last, frame, turn = origin, None, None, None
         for frame in self._frames(packets):
             time = frame.best_effort_timestamp
             if time is None:
                 time = 0 if last is None else last + self._ticks(frame.duration)
             if last is None or time > last:
                 start, last = time if start is None else start, time
-                yield Shot((time - start) * self._tick, partial(_pixels, frame, scaler, stretch))
+                # Once only: a frame whose side data has been read is freed by the garbage collector alone.
+                turn = turn or _turn_of(frame)
+                yield Shot((time - start) * self._tick, partial(_pixels, frame, scaler, stretch, turn))
         if frame is None:
             raise MediaError(self._name, "holds no frames")
         if frame.is_corrupt:
@@ -227,14 +229,14 @@ def _time_of(packet: Any) -> int | None:
 
 
 def _pixels(
-    frame: av.VideoFrame, scaler: VideoReformatter, stretch: float, edge: int
+    frame: av.VideoFrame, scaler: VideoReformatter, stretch: float, turn: Turn, edge: int
 ) -> tuple[np.ndarray, Size]:
     size = max(round(frame.width * stretch), 1), frame.height
     has_alpha = any(component.is_alpha for component in frame.format.components)
     way = "BICUBIC" if max(size) < 2 * edge else "AREA"
     layout = "rgba" if has_alpha else "rgb24"
     rgb = scaler.reformat(frame, *fitted(size, edge), layout, interpolation=way, threads=1).to_ndarray()
-    return _turn_of(frame).upright(np.asarray(opaque(Image.fromarray(rgb))) if has_alpha else rgb, size)
+    return turn.upright(np.asarray(opaque(Image.fromarray(rgb))) if has_alpha else rgb, size)
 
 
 def _turn_of(frame: av.VideoFrame) -> Turn:
