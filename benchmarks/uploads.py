@@ -41,9 +41,12 @@ def largest(folder: Path) -> dict[str, Path]:
     ):
         photo.convert(mode).resize(size, Image.Resampling.NEAREST).save(folder / name, **options)
         files[title] = folder / name
-    scaled = ("-vf", "scale=3840:2160", "-pix_fmt", "yuv420p10le", "-preset", "ultrafast", "-refs", 16)
-    ffmpeg("-stream_loop", 1, "-i", CASES / "videos/clean.mp4", *scaled, folder / "a.mp4")
-    files["4K at 10 bits, 16 references"] = folder / "a.mp4"
+    for title, name, encoding in (
+        ("H.264, 4K, 16 references", "a.mp4", ("-s", "4096x2160", "-refs", 16)),
+        ("HEVC, 4K at 10 bits", "c.mp4", ("-s", "3840x2160", "-pix_fmt", "yuv420p10le", "-c:v", "libx265")),
+    ):
+        ffmpeg("-i", CASES / "videos/clean.mp4", "-preset", "ultrafast", *encoding, folder / name)
+        files[title] = folder / name
     files["Three minutes, 3,600 frames"] = folder / "b.mp4"
     files["Three minutes, 3,600 frames"].write_bytes((CASES / "videos/three_minutes.mp4").read_bytes())
     for file in files.values():

@@ -1,7 +1,6 @@
 """Large pictures and clips take turns, so that the service's memory does not grow with its cores."""
 
 import ctypes
-import gc
 import platform
 import threading
 from collections.abc import Iterator
@@ -12,11 +11,17 @@ from gesture_models.vision.media import Media
 
 # A camera's frame never waits behind an upload.
 _SLIGHT_BYTES = 16 << 20
-_LARGE_BYTES = 96 << 20
+# By their numbers in malloc.h: the least block that is mapped by itself, and the most kept free in a heap.
+_GLIBC_SETTINGS = {-3: 4_000_000, -1: 16 << 20}
 
 
 class DecodingMemory:
     def __init__(self) -> None:
+        # glibc keeps what a thread frees for that thread, so each worker would come to hold the whole budget.
+        self._glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+        if self._glibc:
+            for setting in _GLIBC_SETTINGS.items():
+                self._glibc.mallopt(*setting)
         self._free = MAX_MEMORY
         self._freed = threading.Condition()
         self._queue = threading.Lock()
@@ -34,15 +39,8 @@ class DecodingMemory:
         try:
             yield
         finally:
-            if needed > _LARGE_BYTES:
-                _hand_back_freed_memory()
+            if self._glibc and needed > MAX_MEMORY / 4:
+                self._glibc.malloc_trim(0)
             with self._freed:
                 self._free += needed
                 self._freed.notify()
-
-
-def _hand_back_freed_memory() -> None:
-    """glibc keeps what a thread frees for that thread, so each worker would come to hold the whole budget."""
-    gc.collect()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)

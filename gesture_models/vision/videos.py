@@ -29,6 +29,8 @@ _CONTAINERS = (
 # A decoder may hold 16 frames for reference, beside those that it works on. An animation's holds
 # only a few, of four bytes a pixel.
 _FRAMES_HELD = 20
+# H.264 does hold that many even at 4K, and tables of a like size for each.
+_H264_FRAMES_HELD = 40
 _MOST_PIXELS = MAX_MEMORY // _FRAMES_HELD
 _OPTIONS = {
     "format_whitelist": ",".join(_CONTAINERS),
@@ -71,7 +73,8 @@ class Video:
                 name, f"damaged, or its frames are over the limit of {_MOST_PIXELS / 1e6:.0f} megapixels"
             )
         bytes_a_pixel = 1 if self._format in _ANIMATIONS else decoder.format.padded_bits_per_pixel / 8
-        self.memory = checked_memory(self._size, _FRAMES_HELD * bytes_a_pixel, name) + KEPT_BYTES
+        held = _H264_FRAMES_HELD if decoder.name == "h264" else _FRAMES_HELD
+        self.memory = checked_memory(self._size, held * bytes_a_pixel, name) + KEPT_BYTES
 
     def seconds(self) -> float:
         """From the first frame to the last, with nothing decoded. Refuses what is too long for a clip."""
@@ -114,7 +117,6 @@ class Video:
                 time = 0 if last is None else last + self._ticks(frame.duration)
             if last is None or time > last:
                 start, last = time if start is None else start, time
-                # Once only: a frame whose side data has been read is freed by the garbage collector alone.
                 turn = turn or _turn_of(frame)
                 yield Shot((time - start) * self._tick, partial(_pixels, frame, scaler, stretch, turn))
         if frame is None:
