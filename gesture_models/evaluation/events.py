@@ -55,7 +55,11 @@ def event_figures(answers: pd.DataFrame, spec: BundleSpec) -> Events:
         figures_of(outcomes(answers, level, counted_labels(spec)), point.score, point.seconds)
         for level, point in enumerate(curve_of(spec).points)
     ]
-    return Events(_gestures(answers), round(60 * _hours(answers), 2), curve, chosen_level(spec))
+    return events_in(answers, curve, chosen_level(spec))
+
+
+def events_in(answers: pd.DataFrame, curve: list[EventPoint], level: int) -> Events:
+    return Events(_gestures(answers), round(60 * _hours(answers), 2), curve, level)
 
 
 def figures_of(played: pd.DataFrame, score: float = 0, seconds: float = 0) -> EventPoint:

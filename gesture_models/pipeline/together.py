@@ -37,9 +37,8 @@ def company(project: Project, beside: str | None = None) -> "Company | None":
 
 
 def report_together(project: Project) -> None:
-    from gesture_models.evaluation.events import figures_of
+    from gesture_models.evaluation.events import events_in, figures_of
     from gesture_models.evaluation.plots import plot_events
-    from gesture_models.evaluation.records import Events
 
     file, found = project.workspace.report("all.tasks") / "events.json", company(project)
     try:
@@ -51,12 +50,7 @@ def report_together(project: Project) -> None:
         file.unlink(missing_ok=True)
         return
     rows = played[0]
-    events = Events(
-        int((rows["label"] != "none").sum()),
-        round(rows["seconds"].sum() / 60, 2),
-        list(map(figures_of, played)),
-        CAUTIONS.index(1),
-    )
+    events = events_in(rows, list(map(figures_of, played)), CAUTIONS.index(1))
     write_json(file, {"tasks": list(found.champions), "cautions": CAUTIONS, "events": events})
     plot_events({"test": events}, file.with_suffix(".png"))
     table = [

@@ -17,6 +17,7 @@ import pandas as pd
 from gesture_models.features.augment.settings import Augmentation
 from gesture_models.features.augment.tracks import after, vary_tracks, window, with_both_hands
 from gesture_models.features.base import Stored
+from gesture_models.features.tracks import framed
 from gesture_models.hands.tracking.normalised import CLOSING_STEPS, NormalisedTrack
 from gesture_models.labels import NONE
 from gesture_models.synthetic.motion.rehearsals import REHEARSED_LABELS, Rehearsal, passing_thing, rehearse
@@ -60,7 +61,7 @@ class StreamWindows:
     def review(self, chance_of_gesture: Callable[[np.ndarray], np.ndarray], rng: np.random.Generator) -> None:
         if idle := self._idle_windows:
             some = [idle[at] for at in rng.permutation(len(idle))[:REVIEWED_AT_ONCE]]
-            inputs = NormalisedTrack.stacked([track.framed(ongoing=True) for track in some]).packed()
+            inputs = framed(some, ongoing=True)
             # The root keeps a few wrong labels from getting all the attention.
             self._suspects = some, np.cumsum(np.sqrt(chance_of_gesture(inputs).clip(1e-4)))
 

@@ -65,8 +65,7 @@ class Window:
 
     def tracks(self, spent: Sequence[Spent] = ()) -> list[HandTrack]:
         remembered = self._last_hand[1] if self._last_hand else None
-        found = tracks_in(list(self.steps), spent, remembered)
-        return [replace(one, track=replace(one.track, ongoing=True)) for one in found]
+        return tracks_in(list(self.steps), spent, remembered)
 
 
 def clip_track(steps: Sequence[Step]) -> Track:
