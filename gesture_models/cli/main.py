@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from gesture_models.cli import data, models, predict, serve, watch, workspace
+from gesture_models.cli import data, export, forget, models, predict, review, serve, watch, workspace
 from gesture_models.console import say
 from gesture_models.environment import quieten_libraries
 from gesture_models.errors import GestureError, TransientError
@@ -55,6 +55,6 @@ def main(context: click.Context) -> None:
         atexit.register(gc.freeze)
 
 
-for module in (workspace, data, predict, watch, serve, models):
+for module in (workspace, data, review, forget, predict, watch, serve, models, export):
     for command in module.COMMANDS:
         main.add_command(command)

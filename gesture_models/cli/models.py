@@ -3,34 +3,19 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from gesture_models.cli.arguments import opened_version, unused
 from gesture_models.cli.options import FOLDER, json_option
 from gesture_models.console import print_table, say
-from gesture_models.errors import GestureError
 from gesture_models.paths import Workspace
 
 if TYPE_CHECKING:
     from gesture_models.registry.store import TaskStore
-
-
-@contextmanager
-def _version(model: str, reading: bool = False) -> "Iterator[tuple[TaskStore, str]]":
-    from gesture_models.registry.store import task_store
-    from gesture_models.runtime.store.lookup import Reference, not_found
-
-    reference = Reference.parse(model)
-    with task_store(Workspace.nearest(), reference.task, reference.name, reading) as store:
-        version = store.aliases().get(reference.wanted, reference.wanted)
-        if version not in {str(one.version) for one in store.versions()}:
-            raise not_found(reference, store.address)
-        yield store, version
 
 
 @click.command()
@@ -86,7 +71,7 @@ def promote(model: str, reason: str) -> None:
     from gesture_models.registry import aliases
     from gesture_models.registry.controls import controls_of
 
-    with _version(model) as (store, version):
+    with opened_version(model) as (store, version):
         move = aliases.promote_by_hand(store, version, reason)
         click.echo(_crowned(store, move.after) + f", after {move.before}" * bool(move.before))
         before, after = (controls_of(store, one) if one else None for one in (move.before, move.after))
@@ -101,7 +86,7 @@ def rollback(task: str, reason: str) -> None:
     """Go back to TASK's previous model. No run promotes the withdrawn one again."""
     from gesture_models.registry import aliases
 
-    with _version(task) as (store, _):
+    with opened_version(task) as (store, _):
         move = aliases.rollback(store, reason)
         click.echo(f"{_crowned(store, move.after)}, and {move.before} is withdrawn")
 
@@ -123,11 +108,11 @@ def provenance(model: str, save: Path | None) -> None:
     """Print the commit, params and data that made MODEL, and its verdicts, as JSON."""
     from gesture_models.registry.listing import provenance_of
 
-    with _version(model, reading=True) as (store, version):
+    with opened_version(model, reading=True) as (store, version):
         click.echo(json.dumps(provenance_of(store, version), indent=2))
         if save:
             with store.artifact(version, "provenance") as files:
-                shutil.copytree(files, _unused(save), dirs_exist_ok=True)
+                shutil.copytree(files, unused(save), dirs_exist_ok=True)
 
 
 @click.command()
@@ -137,41 +122,14 @@ def rebuild(model: str, folder: Path) -> None:
     """Make DIR a workspace that trains MODEL again, with the same params, gates, samples and sides."""
     from gesture_models.workspace.rebuilding import rebuild as rebuilding
 
-    _unused(folder)
+    unused(folder)
     with tempfile.TemporaryDirectory() as scratch:
-        with _version(model, reading=True) as (store, version):
+        with opened_version(model, reading=True) as (store, version):
             stored = rebuilding.Stored.of(store, version, Path(scratch))
         doubts = rebuilding.rebuild(stored, store.workspace, folder)
     say(f"Made a workspace in {folder}. `dvc repro` there trains {store.task}/{version} again.")
     if doubts:
         say("\n  ".join(["The bundle may come out otherwise:", *doubts]))
-
-
-@click.command()
-@click.argument("model")
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--litert", is_flag=True, help="Also write model.tflite. Needs the platform extra.")
-def export(model: str, folder: Path, litert: bool) -> None:
-    """Write MODEL to DIR as a bundle that needs no registry."""
-    from gesture_models.runtime.bundle import Bundle
-    from gesture_models.runtime.store.lookup import locate
-
-    bundle, converted = Bundle.open(locate(model)[0]), None
-    _unused(folder)
-    if litert:
-        from gesture_models.export.litert import to_litert
-        from gesture_models.registry.warm_start import stored_network
-
-        with _version(model, reading=True) as (store, version):
-            bundle, network = store.bundle(version), stored_network(store, version)
-        if network is None:
-            raise GestureError(f"{bundle.spec.architecture} is not a Keras network, so it has no LiteRT form")
-        recipe, stored = network
-        converted = to_litert(recipe.typed_options, stored.weights, bundle)
-    bundle.copy_to(folder)
-    if converted:
-        (folder / "model.tflite").write_bytes(converted)
-    click.echo(folder)
 
 
 @click.command()
@@ -187,10 +145,4 @@ def prune(days: float) -> None:
         click.echo(f"{task}: deleted {runs} runs and {versions} versions")
 
 
-def _unused(folder: Path) -> Path:
-    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise GestureError(f"{folder} is not an empty folder, so nothing was written")
-    return folder
-
-
-COMMANDS = (models, promote, rollback, provenance, rebuild, export, prune)
+COMMANDS = (models, promote, rollback, provenance, rebuild, prune)

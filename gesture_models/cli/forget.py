@@ -1,0 +1,5 @@
+"""Removing a person."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()
