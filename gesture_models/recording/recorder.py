@@ -2,12 +2,11 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 
 from gesture_models.errors import GestureError
 from gesture_models.files import write_atomically
@@ -15,14 +14,13 @@ from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.networks.download import hand_networks
 from gesture_models.labels import NONE, plain
 from gesture_models.paths import Workspace
-from gesture_models.recording import layout
+from gesture_models.recording import layout, sources
 from gesture_models.recording.advice import advise
-from gesture_models.vision.encoding import jpeg, write_video
+from gesture_models.vision.encoding import suffix_for, write_media
 from gesture_models.vision.media import Media
 from gesture_models.workspace.params_draft import ParamsDraft
 from gesture_models.workspace.project import Project
 
-JPEG_QUALITY = 95
 LONGEST_CLIP_SECONDS = 15
 
 
@@ -35,12 +33,12 @@ class Recorder:
         self._finder: HandFinder | None = None
 
     def tasks(self) -> list[layout.RecordedTask]:
-        with self._locked():
+        with sources.locked(self.workspace):
             project = Project.of(self.workspace)
             return [self._describe(project, task) for task in project.params.tasks]
 
     def task(self, task: str) -> layout.RecordedTask:
-        with self._locked():
+        with sources.locked(self.workspace):
             return self._describe(self._project(task), task)
 
     def add(self, task: str, label: str, person: str, media: Media, mirrored: bool) -> layout.Recording:
@@ -51,13 +49,13 @@ class Recorder:
         _check_form(media, task, clips)
         if not clips and plain(label) != NONE:
             self._require_hand(project, task, mirrored, media.middle)
-        with self._locked():
+        with sources.locked(self.workspace):
             project = self._project(task)
             label = {plain(one): one for one in project.params.tasks[task].labels}.get(plain(label), label)
             folder = self._folder(task, mirrored) / layout.folder_name(person) / layout.folder_name(label)
-            file = folder / f"{layout.new_id()}.{'mp4' if clips else 'jpg'}"
-            with self._registering(project, task, label, mirrored):
-                _write(file, media)
+            file = folder / f"{layout.new_id()}{suffix_for(media)}"
+            with _registering(project, task, label, mirrored):
+                write_media(file, media)
         return layout.recording_at(file, mirrored)
 
     def file(self, task: str, recording: str) -> Path:
@@ -65,17 +63,17 @@ class Recorder:
 
     def remove(self, task: str, recording: str) -> None:
         """Moves it to data/trash, from where `restore` brings it back."""
-        with self._locked():
+        with sources.locked(self.workspace):
             file, mirrored = self._find(task, recording, self._raw)
             _move(file, self._raw, self._trash)
             if not self._folder(task, mirrored).exists():
                 self._unregister(task, mirrored)
 
     def restore(self, task: str, recording: str) -> layout.Recording:
-        with self._locked():
+        with sources.locked(self.workspace):
             file, mirrored = self._find(task, recording, self._trash)
             restored = layout.recording_at(file, mirrored)
-            with self._registering(self._project(task), task, restored.label, mirrored):
+            with _registering(self._project(task), task, restored.label, mirrored):
                 _move(file, self._trash, self._raw)
         return restored
 
@@ -89,9 +87,6 @@ class Recorder:
 
     def _folder(self, task: str, mirrored: bool) -> Path:
         return self._raw / layout.source_name(task, mirrored)
-
-    def _locked(self) -> FileLock:
-        return FileLock(self.workspace.root / ".dvc/tmp/recordings.lock")
 
     def _project(self, task: str) -> Project:
         project = Project.of(self.workspace)
@@ -120,39 +115,13 @@ class Recorder:
     def _require_hand(self, project: Project, task: str, mirrored: bool, rgb: np.ndarray) -> None:
         params = project.params
         source = params.sources.get(layout.source_name(task, mirrored))
-        if not (source.tracks_hands if source else _tracks_hands(project, task)):
+        if not (source.tracks_hands if source else sources.tracks_hands(project, task)):
             return
         with self._finding:
             if self._finder is None or self._finder.spec != params.tracker:
                 self._finder = HandFinder.of(hand_networks(project.networks_folder), params.tracker)
             if not self._finder.find(rgb):
                 raise layout.NoHandError("No hand was found in this picture, so it was not kept")
-
-    @contextmanager
-    def _registering(self, project: Project, task: str, label: str, mirrored: bool) -> Iterator[None]:
-        """Checks the edit of params.yaml before the caller's file is written, and saves it afterwards."""
-        name, entry = layout.source_name(task, mirrored), _entry(project, task, mirrored)
-        source, folder = project.params.sources.get(name), layout.folder_name(label)
-        for key in ("kind", "path", "task", "pattern", "mirrored"):
-            if source and getattr(source, key) != entry[key]:
-                raise GestureError(
-                    f"params.yaml: sources.{name}.{key} must be {entry[key]} to take recordings. "
-                    "Change it back, or give that source another name."
-                )
-        is_new_label = label not in project.params.tasks[task].labels
-        needs_mapping = folder != label and not (source and folder in source.labels)
-        if source and not is_new_label and not needs_mapping:
-            yield
-            return
-        draft = ParamsDraft(self.workspace)
-        draft.add_labels(task, [label] * is_new_label)
-        if not source:
-            draft.add("sources", name, entry)
-        if needs_mapping:
-            draft.document["sources"][name].setdefault("labels", {})[folder] = label
-        text, _ = draft.checked()
-        yield
-        write_atomically(self.workspace.params, text)
 
     def _unregister(self, task: str, mirrored: bool) -> None:
         """An empty source would stop the next run. One with the user's own settings is theirs to remove."""
@@ -178,20 +147,13 @@ def _files(place: Path, task: str) -> Iterator[tuple[Path, bool]]:
                 yield from ((file, mirrored) for file in layout.recorded_files(folder))
 
 
-def _tracks_hands(project: Project, task: str) -> bool:
-    return any(model.spec.needs_hands for model in project.params.models_of(task).values())
-
-
 def _entry(project: Project, task: str, mirrored: bool) -> dict[str, Any]:
-    return {
-        "kind": "folder",
-        "path": f"data/raw/{layout.source_name(task, mirrored)}",
-        "task": task,
-        "pattern": layout.PATTERN,
-        "mirrored": mirrored,
-        # Held out whole, the one person who recorded a gesture could leave it with nothing to train on.
-        "group_by": "likeness",
-    } | ({} if _tracks_hands(project, task) else {"track_hands": False})
+    return sources.source_entry(project, layout.source_name(task, mirrored), task, layout.PATTERN, mirrored)
+
+
+def _registering(project: Project, task: str, label: str, mirrored: bool) -> AbstractContextManager[None]:
+    name = layout.source_name(task, mirrored)
+    return sources.registering(project, name, _entry(project, task, mirrored), label)
 
 
 def _check_form(media: Media, task: str, clips: bool) -> None:
@@ -202,22 +164,6 @@ def _check_form(media: Media, task: str, clips: bool) -> None:
             f"The clip lasts {media.seconds:.0f} s, and the limit is {LONGEST_CLIP_SECONDS} s. "
             "`gestures record --seconds` cuts a video into a clip for each gesture."
         )
-
-
-def _write(file: Path, media: Media) -> None:
-    if not media.is_clip:
-        write_atomically(file, jpeg(media.middle, JPEG_QUALITY))
-        return
-    file.parent.mkdir(parents=True, exist_ok=True)
-    # Hidden from `scan` until it is whole.
-    partial = file.with_name(f".{file.name}")
-    try:
-        # At an even rate, so a frame that came late is shown for longer.
-        moments = np.linspace(0, media.seconds, sum(1 for _ in media))
-        write_video(partial, media.at(moments), round(1 / moments[1], 2))
-        partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _move(file: Path, origin: Path, destination: Path) -> None:
