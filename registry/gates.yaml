@@ -17,6 +17,7 @@ default:
   cheaper_by: 2 # no worse, and this many times faster or smaller, also wins
   target_source: null # better here, and no worse elsewhere, also wins; null tries each source
   allow_dropping: [] # labels that a new champion may lack
+  renamed: {} # a champion's label to today's; `gestures labels` fills in both of these
   synthetic_margin: 0.25 # the lead that a pixel model needs if it knows a gesture only from renders
 
 # pose:

@@ -1,7 +1,11 @@
 """How far a source has moved from the data that the champion learned from."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
-import pandas as pd
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MEASURES = ("brightness", "contrast", "hand_size", "width")
 QUANTILES = np.linspace(0, 1, 51)
@@ -12,7 +16,7 @@ Profile = dict[str, dict[str, list[float]]]
 """Source to measure to quantiles."""
 
 
-def profile(rows: pd.DataFrame) -> Profile:
+def profile(rows: "pd.DataFrame") -> Profile:
     return {
         str(source): {
             measure: np.quantile(values, QUANTILES, method="nearest").tolist()

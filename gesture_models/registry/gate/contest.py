@@ -25,6 +25,7 @@ class Entrant:
     answers: pd.DataFrame
     seen: pd.DataFrame
     labels: list[str]
+    """As its bundle has them. Its answers are in today's."""
     leans_on_renders: bool
     """It reads pixels, and knows some gesture from renders alone."""
     latency_ms: float
@@ -60,14 +61,13 @@ def pick(candidates: dict[str, Entrant], gate: Gate, caution: float = 1) -> list
 
 
 def contest(challenger: Entrant, champion: Entrant, gate: Gate, caution: float = 1) -> Result:
-    if dropped := [
-        label for label in champion.labels if label not in (*challenger.labels, *gate.allow_dropping)
-    ]:
+    known = [gate.renamed.get(label, label) for label in champion.labels]
+    if dropped := [label for label in known if label not in (*challenger.labels, *gate.allow_dropping)]:
         return Result(
             False, [f"drops {', '.join(dropped)}, which apps may rely on: use `gestures promote` to agree"]
         )
     # The champion fails every sample of a label that it lacks, which would hide a loss on the others.
-    shared = [label for label in challenger.labels if label in champion.labels]
+    shared = [label for label in challenger.labels if label in known]
     pairs = _fair_pairs(challenger, champion)
     pairs = evidence(pairs[pairs["label"].isin(shared)])
     compared = set(pairs["label"])
@@ -92,12 +92,16 @@ def contest(challenger: Entrant, champion: Entrant, gate: Gate, caution: float =
     is_clearly_worse = -gains.sum() > max(
         gate.regression_margin, REGRESSION_SIGMAS * float((gains**2).sum()) ** 0.5
     )
-    if is_clearly_worse or events.p_worse <= gate.significance:
+    # Until a change of labels is made, apps get answers that are no longer wanted. It is worth a slight loss.
+    agreed = _agreed_changes(challenger, champion, gate)
+    if is_clearly_worse or (events.p_worse <= gate.significance and not agreed):
         return Result(False, [change, f"worse in streams: {events}"], numbers)
 
     gain = overall.challenger - overall.champion
     if gain <= (handicap := _handicap(challenger, gate) - _handicap(champion, gate)) and handicap > 0:
         return Result(False, [f"{change}: too close to trust pixels learned from renders"], numbers)
+    if agreed and -gain <= gate.regression_margin:
+        return Result(True, [f"{', '.join(agreed)}, as agreed: {change}"], numbers)
     if overall.p_better <= gate.significance:
         return Result(True, [f"better: {change}"], numbers)
     if overall.p_worse <= gate.significance or -gain > gate.regression_margin:
@@ -110,7 +114,7 @@ def contest(challenger: Entrant, champion: Entrant, gate: Gate, caution: float =
         # Each source tried is another chance of a fluke, so they share the level.
         if by_source[name].p_better <= gate.significance / len(targets):
             return Result(True, [f"better on {name}: {by_source[name]}, and no worse elsewhere"], numbers)
-    if added := [label for label in challenger.labels if label not in champion.labels]:
+    if added := [label for label in challenger.labels if label not in known]:
         return Result(True, [f"adds {', '.join(added)}, and is no worse: {change}"], numbers)
     savings = (
         champion.latency_ms / max(challenger.latency_ms, 0.01),
@@ -119,6 +123,14 @@ def contest(challenger: Entrant, champion: Entrant, gate: Gate, caution: float =
     if gain >= 0 and max(savings) >= gate.cheaper_by and min(savings) >= 1 / SAME_COST:
         return Result(True, [f"{max(savings):.1f} times cheaper, and no worse: {change}"], numbers)
     return Result(False, [f"a tie: {change}"], numbers)
+
+
+def _agreed_changes(challenger: Entrant, champion: Entrant, gate: Gate) -> list[str]:
+    return [
+        f"renames {label} to {gate.renamed[label]}" if label in gate.renamed else f"drops {label}"
+        for label in champion.labels
+        if label not in challenger.labels
+    ]
 
 
 def _handicap(entrant: Entrant, gate: Gate) -> float:

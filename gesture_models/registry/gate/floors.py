@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import Field, PositiveInt, ValidationError
 
+from gesture_models.dataset.settings import Task
 from gesture_models.errors import GestureError
 from gesture_models.evaluation.records import Metrics
 from gesture_models.labels import NONE
@@ -35,6 +36,7 @@ class Gate(Settings):
     synthetic_margin: Fraction = 0.25
     target_source: str | None = None
     allow_dropping: list[str] = []
+    renamed: dict[str, str] = {}
 
     @property
     def most_missed(self) -> float:
@@ -47,7 +49,7 @@ class Gate(Settings):
         return math.inf if self.max_false_fires == 1 else self.max_false_fires * SAMPLES_AN_HOUR
 
 
-def load_gates(path: Path, tasks: Collection[str]) -> dict[str, Gate]:
+def load_gates(path: Path, tasks: Mapping[str, Task]) -> dict[str, Gate]:
     """Each task's gate: its own block laid over `default`."""
     blocks = {name: block or {} for name, block in read_yaml(path).items()}
     gates = {}
@@ -60,7 +62,13 @@ def load_gates(path: Path, tasks: Collection[str]) -> dict[str, Gate]:
             gates[name] = Gate.model_validate(blocks.get(DEFAULT, {}) | blocks.get(name, {}))
         except ValidationError as error:
             raise explain(error, path, (name,)) from error
-    return {task: gates[task] for task in tasks}
+    return {name: _for_labels(gates[name], task.labels) for name, task in tasks.items()}
+
+
+def _for_labels(gate: Gate, labels: list[str]) -> Gate:
+    """A name that is in use again is no former one."""
+    renamed = {old: new for old, new in gate.renamed.items() if old not in labels}
+    return gate.model_copy(update={"renamed": renamed})
 
 
 def shortfalls(metrics: Metrics, gate: Gate) -> list[str]:

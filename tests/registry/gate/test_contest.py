@@ -3,11 +3,13 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from gesture_models.dataset.settings import Task
 from gesture_models.errors import GestureError
 from gesture_models.registry.gate.contest import Entrant, contest, pick
 from gesture_models.registry.gate.floors import Gate, load_gates
 
 SAMPLES = 400
+POSE = Task(input="stills", labels=["a", "b"])
 
 
 def entrant(wrong=(), seen=(), labels=("a", "b"), leans=False, latency=20, side="test"):
@@ -69,6 +71,24 @@ def test_a_new_label_wins_a_tie_and_a_dropped_one_needs_a_persons_say():
     champion = entrant(wrong=range(100, 140), labels="abc")
     assert "drops c" in contest(entrant(), champion, Gate()).reasons[0]
     assert contest(entrant(), champion, Gate(allow_dropping=["c"])).wins
+
+
+@pytest.mark.parametrize(
+    ("labels", "agreed", "words"),
+    [("abc", {"allow_dropping": ["c"]}, "drops c"), ("ac", {"renamed": {"c": "b"}}, "renames c to b")],
+)
+def test_an_agreed_change_of_labels_is_worth_a_slight_loss_but_no_regression(labels, agreed, words):
+    champion, gate = entrant(labels=labels), Gate(**agreed)
+    slightly_worse = entrant(wrong=range(100, 110))
+    assert not contest(slightly_worse, entrant(), gate).wins
+    result = contest(slightly_worse, champion, gate)
+    assert result.wins and result.reasons[0].startswith(f"{words}, as agreed")
+    assert "regresses on the label b" in contest(entrant(wrong=range(101, 161, 2)), champion, gate).reasons[1]
+
+
+def test_a_former_name_that_is_in_use_again_is_not_translated(tmp_path):
+    (path := tmp_path / "gates.yaml").write_text("pose: {renamed: {a: b, c: b}}")
+    assert load_gates(path, {"pose": POSE})["pose"].renamed == {"c": "b"}
 
 
 @pytest.mark.parametrize(("leans", "winner"), [(True, "landmarks"), (False, "pixels")])
@@ -147,7 +167,7 @@ def test_false_commands_on_another_tasks_clips_count():
 def test_a_tasks_gate_lies_over_the_default_and_errors_name_the_key(tmp_path):
     path = tmp_path / "gates.yaml"
     path.write_text("default: {min_recall: 0.5, max_size_mb: 9}\npose: {min_recall: 0.7}")
-    assert load_gates(path, ["pose"])["pose"] == Gate(min_recall=0.7, max_size_mb=9)
+    assert load_gates(path, {"pose": POSE})["pose"] == Gate(min_recall=0.7, max_size_mb=9)
     path.write_text("pose: {min_recall: 70}")
     with pytest.raises(GestureError, match=r"gates.yaml: pose.min_recall: .* \(got 70\)"):
-        load_gates(path, ["pose"])
+        load_gates(path, {"pose": POSE})
