@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gesture_models.cli.options import FOLDER, OUTPUT, json_option, mirrored_option
+from gesture_models.cli.options import FOLDER, OUTPUT, json_option, max_hands_option, mirrored_option
 from gesture_models.console import print_table, printable, say
 from gesture_models.errors import GestureError
 
@@ -28,8 +28,15 @@ if TYPE_CHECKING:
     help="The rate of frame folders.",
 )
 @mirrored_option
+@max_hands_option
 def predict(
-    model: str, files: tuple[str, ...], as_json: bool, draw: Path | None, fps: float, mirrored: bool
+    model: str,
+    files: tuple[str, ...],
+    as_json: bool,
+    draw: Path | None,
+    fps: float,
+    mirrored: bool,
+    max_hands: int | None,
 ) -> None:
     """Label pictures, videos, GIFs or frame folders. A bad file is reported, and the rest go on."""
     from concurrent.futures import ThreadPoolExecutor
@@ -37,7 +44,7 @@ def predict(
     from gesture_models.runtime.recognizer import Recognizer
     from gesture_models.workers import core_count
 
-    loaded = Recognizer.load(model).model
+    loaded = Recognizer.load(model, max_hands=max_hands).model
     drawings = _drawing_paths(files, draw) if draw else {}
 
     def answer(file: str) -> "Prediction | GestureError":

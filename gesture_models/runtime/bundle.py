@@ -108,6 +108,16 @@ class Bundle:
         write_atomically(self.folder / SPEC_FILE, spec_text(spec))
         return Bundle(self.folder, spec)
 
+    def with_max_hands(self, max_hands: int | None) -> "Bundle":
+        """As one app runs it. Nothing is written, and None keeps the number that it was trained with."""
+        if max_hands is None:
+            return self
+        try:
+            tracker = TrackerSpec.model_validate(self.spec.tracker.model_dump() | {"max_hands": max_hands})
+        except ValidationError as error:
+            raise GestureError(f"max_hands is {max_hands!r}: {error.errors()[0]['msg']}") from error
+        return Bundle(self.folder, self.spec.model_copy(update={"tracker": tracker}))
+
     def copy_to(self, folder: Path) -> "Bundle":
         # Not the permissions: DVC may have left these files read-only.
         shutil.copytree(self.folder, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)

@@ -22,15 +22,23 @@ class Recognizer:
         self._source = model
 
     @classmethod
-    def load(cls, model: str | os.PathLike[str], *, follow: bool = False, every: float = 2) -> "Recognizer":
+    def load(
+        cls,
+        model: str | os.PathLike[str],
+        *,
+        follow: bool = False,
+        every: float = 2,
+        max_hands: int | None = None,
+    ) -> "Recognizer":
         """`model` is a task (its champion), `task@alias`, `task/3`, a `models:/` URI or a bundle folder.
 
         With `follow`, an alias is looked up again `every` so many seconds, and a new version takes over.
+        `max_hands`, from 1 to 8, replaces the number of hands that the model was trained to look for.
         """
-        if follow and (watcher := AliasWatcher.of(model, every)):
+        if follow and (watcher := AliasWatcher.of(model, every, max_hands)):
             return cls(watcher)
         folder, version = locate(model)
-        return cls(Model(Bundle.open(folder), version))
+        return cls(Model(Bundle.open(folder).with_max_hands(max_hands), version))
 
     @property
     def model(self) -> Model:

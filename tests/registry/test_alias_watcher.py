@@ -23,12 +23,16 @@ def own_downloads(tmp_path, monkeypatch):
 
 def test_a_running_recognizer_takes_up_a_promotion_and_a_rollback(register, store):
     register("weak")
-    recognizer, pinned = Recognizer.load("pose", follow=True, every=0.05), Recognizer.load("pose")
+    recognizer, pinned = (
+        Recognizer.load("pose", follow=True, every=0.05, max_hands=5),
+        Recognizer.load("pose"),
+    )
     stream = recognizer.stream()
     assert stream.push(PICTURE, 0).prediction.version == "1"
     register("good")
     wait_until(lambda: recognizer.predict(PICTURE).version == "2", 30, "the promotion")
     assert stream.push(PICTURE, 0.1).prediction.version == "2" and pinned.version == "1"
+    assert recognizer.model.bundle.spec.tracker.max_hands == 5
     aliases.rollback(store, "a test")
     wait_until(lambda: recognizer.version == "1", 30, "the rollback")
 

@@ -22,13 +22,19 @@ _log = logging.getLogger("gesture_models")
 
 class AliasWatcher:
     def __init__(
-        self, reference: Reference, address: Address, every: float, outage: RegistryDownError | None = None
+        self,
+        reference: Reference,
+        address: Address,
+        every: float,
+        outage: RegistryDownError | None = None,
+        max_hands: int | None = None,
     ) -> None:
         """Given an `outage` that was just seen, starts from the last good copy without waiting again."""
         if not 0 < every <= threading.TIMEOUT_MAX:
             raise GestureError(f"every must be a number of seconds above 0, got {every}")
         self._reference = reference
         self._address = address
+        self._max_hands = max_hands
         self._last_good = _last_good_file(reference, address)
         self._refreshing = threading.Lock()
         self.problem: str | None = None
@@ -44,11 +50,13 @@ class AliasWatcher:
         threading.Thread(target=_poll, args=(weakref.ref(self), dropped, every), daemon=True).start()
 
     @classmethod
-    def of(cls, model: str | os.PathLike[str], every: float) -> "AliasWatcher | None":
+    def of(
+        cls, model: str | os.PathLike[str], every: float, max_hands: int | None = None
+    ) -> "AliasWatcher | None":
         """None for a folder or a version number, which never move."""
         if bundle_in(model) or (reference := Reference.parse(os.fspath(model))).wanted.isdecimal():
             return None
-        return cls(reference, Address.of(Workspace.nearest()), every)
+        return cls(reference, Address.of(Workspace.nearest()), every, max_hands=max_hands)
 
     def refresh(self) -> None:
         with self._refreshing:
@@ -62,7 +70,7 @@ class AliasWatcher:
                 self._report(error, self.model)
 
     def _adopt(self, folder: Path, version: str) -> Model:
-        model = _tried(folder, version)
+        model = _tried(folder, version, self._max_hands)
         # A read-only home costs only the fallback at the next start.
         with suppress(OSError):
             record = {"name": self._reference.name, "wanted": self._reference.wanted}
@@ -72,7 +80,7 @@ class AliasWatcher:
     def _from_last_run(self, error: GestureError) -> Model:
         try:
             last = read_json(self._last_good)
-            model = _tried(Path(last["folder"]), last["version"])
+            model = _tried(Path(last["folder"]), last["version"], self._max_hands)
         except (GestureError, OSError):
             raise error from None
         self._report(error, model)
@@ -99,9 +107,9 @@ def _last_good_file(reference: Reference, address: Address) -> Path:
     return downloads() / f"{value_digest(address.uri, str(reference))}.json"
 
 
-def _tried(folder: Path, version: str) -> Model:
+def _tried(folder: Path, version: str, max_hands: int | None) -> Model:
     """A model that has shown it can answer."""
-    model = Model(Bundle.open(folder), version)
+    model = Model(Bundle.open(folder).with_max_hands(max_hands), version)
     scores = model.classifier.run(np.zeros((1, *model.classifier.model_input.shape), np.float32))
     if scores.shape != (1, len(model.bundle.spec.labels)) or not np.isfinite(scores).all():
         raise BundleError(f"{folder}: its model does not give a score for each label")
