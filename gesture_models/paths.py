@@ -54,12 +54,20 @@ class Workspace:
         return self.root / "registry/gates.yaml"
 
     @property
+    def forgotten(self) -> Path:
+        return self.home / "forgotten.jsonl"
+
+    @property
     def registry(self) -> Path:
         return self.home / "registry"
 
     @property
     def cache(self) -> Path:
         return self.home / "data/cache"
+
+    @property
+    def stat_cache(self) -> Path:
+        return self.cache / "stats.db"
 
     @property
     def starter(self) -> Path:

@@ -25,6 +25,7 @@ from gesture_models.registry.candidate import Candidate, Provenance
 from gesture_models.registry.controls import NoWakeGestureError, changes_between, with_controls
 from gesture_models.registry.gate.contest import Entrant, Result, contest, pick
 from gesture_models.registry.gate.floors import Gate, shortfalls
+from gesture_models.registry.gate.renames import renamed_bundle, under_todays_labels
 from gesture_models.registry.gate.verdict import Verdict
 from gesture_models.registry.packaging import save_model
 from gesture_models.registry.store import TaskStore
@@ -192,7 +193,8 @@ class Registration:
         own = candidate.entrant.answers
         both = usable(self.rows[self.rows["digest"].isin(own["digest"][own["side"] == "test"])])
         with sound_copy(self.store, champion) as files:
-            bundles = candidate.bundle, Bundle.open(files / integrity.BUNDLE)
+            stored, renamed = Bundle.open(files / integrity.BUNDLE), self.gate.renamed
+            bundles = candidate.bundle, renamed_bundle(stored, renamed)
             commands, events = self.controls.commands, self.controls.events
             challenging, reigning = (
                 Model(replace(one, spec=one.spec.for_app(commands, events).awake())) for one in bundles
@@ -200,7 +202,10 @@ class Registration:
             timed = timing_files(readable_by(both, reigning.bundle.spec.input), self.cache.roots)
             own_ms, its_ms = latencies([challenging, reigning], timed) if timed else (1.0, 1.0)
             # Its own folds answered some samples that it has learned from.
-            folded = [read_manifest(file) for file in files.glob(integrity.FOLDS)]
+            folded = [
+                under_todays_labels(read_manifest(file), both, renamed)
+                for file in files.glob(integrity.FOLDS)
+            ]
             answers = pd.concat([*folded, score(reigning, both.assign(side="test"), self.cache)])
             seen, spec = read_manifest(files / "training" / SEEN_FILE), reigning.bundle.spec
             leans_on_renders = read_json(files / integrity.METRICS)["leans_on_renders"]
@@ -210,7 +215,13 @@ class Registration:
             )
             size = reigning.bundle.megabytes
             entrant = Entrant(
-                as_it_fires(answers, spec), seen, spec.labels, leans_on_renders, its_ms, size, its_events
+                as_it_fires(answers, spec),
+                seen,
+                stored.spec.labels,
+                leans_on_renders,
+                its_ms,
+                size,
+                its_events,
             )
         challenger = replace(candidate.entrant, latency_ms=own_ms, elsewhere=own_events)
         return contest(challenger, entrant, self.gate, self.controls.events.caution)

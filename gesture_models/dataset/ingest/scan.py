@@ -5,13 +5,14 @@ import json
 import os
 import sqlite3
 import time
+from collections.abc import Collection
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 from gesture_models.console import progress
-from gesture_models.files import DIGEST_BYTES, file_digest
-from gesture_models.sources.listing import walk
+from gesture_models.files import DIGEST_BYTES, file_digest, joined_digest
+from gesture_models.sources.listing import join, walk
 from gesture_models.workers import core_count
 
 UNREADABLE = bytes(DIGEST_BYTES).hex()
@@ -33,8 +34,19 @@ def open_stat_cache(file: Path) -> sqlite3.Connection:
     return database
 
 
-def write_listing(path: Path, listing_file: Path, stat_cache: Path) -> int:
-    """Returns the number of files."""
+def content_digest(listed: str) -> str:
+    """From a file's digest as it is listed, that of a sample which is this file alone."""
+    return joined_digest([bytes.fromhex(listed)])
+
+
+def write_listing(
+    path: Path,
+    listing_file: Path,
+    stat_cache: Path,
+    withheld: Collection[str] = (),
+    withheld_contents: Collection[str] = (),
+) -> int:
+    """Returns the number of files. Neither the listing nor the cache names one that is withheld."""
     listing_file.parent.mkdir(parents=True, exist_ok=True)
     partial = listing_file.with_suffix(".partial")
     count = 0
@@ -47,7 +59,19 @@ def write_listing(path: Path, listing_file: Path, stat_cache: Path) -> int:
             key = f"{path}/{folder}"
             row = database.execute("SELECT files FROM folders WHERE path = ?", (key,)).fetchone()
             known = json.loads(row[0]) if row else {}
-            hashed = _hash_changed(entries, known, pool)
+            wanted = (
+                [one for one in entries if join(folder, one.name) not in withheld] if withheld else entries
+            )
+            hashed = _hash_changed(wanted, known, pool)
+            if withheld_contents:
+                hashed = {
+                    name: own
+                    for name, own in hashed.items()
+                    if content_digest(own[1]) not in withheld_contents
+                }
+            if entries and not hashed:
+                database.execute("DELETE FROM folders WHERE path = ?", (key,))
+                continue
             if hashed != known:
                 database.execute("REPLACE INTO folders VALUES (?, ?)", (key, json.dumps(hashed)))
             if done % FOLDERS_PER_COMMIT == 0:

@@ -15,6 +15,7 @@ from gesture_models.pipeline.stages import summary
 from gesture_models.pipeline.together import company
 from gesture_models.registry.candidate import Candidate, Provenance
 from gesture_models.registry.gate.floors import load_gates
+from gesture_models.registry.gate.renames import with_former_labels
 from gesture_models.registry.gate.verdict import Verdicts
 from gesture_models.registry.register import Registration
 from gesture_models.registry.store import task_store
@@ -40,7 +41,7 @@ def run(project: Project, task: str) -> None:
     leaderboard = workspace.report(task) / "leaderboard.html"
     with task_store(workspace, task) as store:
         settings, cache, others = params.tasks[task], project.cache(task), partial(company, project, task)
-        controls = Controls(settings.commands, settings.events)
+        controls = with_former_labels(Controls(settings.commands, settings.events), gate.renamed)
         registration = Registration(store, gate, provenance, controls, rows, cache, others)
         verdicts = registration.run(candidates, is_trial)
         write_page(leaderboard, "leaderboard.html", title=f"{task}: leaderboard", verdicts=verdicts)
@@ -82,7 +83,9 @@ def _provenance(project: Project, task: str, data_fingerprint: str) -> Provenanc
         ).stdout.strip()
 
     commit = git("rev-parse", "--verify", "--quiet", "HEAD") or "none"
-    changed = git("status", "--porcelain", "--", "params.yaml", "dvc.yaml", "registry/gates.yaml")
+    changed = git(
+        "status", "--porcelain", "--", "params.yaml", "dvc.yaml", "registry/gates.yaml", "decisions"
+    )
     tags = {"data_fingerprint": data_fingerprint, "git_commit": commit, "mlflow.source.git.commit": commit}
     tags["git_dirty"] = str(bool(changed)).lower()
     if in_experiment():

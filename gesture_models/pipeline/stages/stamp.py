@@ -3,9 +3,12 @@
 import time
 from pathlib import Path
 
+from gesture_models.dataset.review.decisions import decisions_stamp
 from gesture_models.files import value_digest, write_atomically
+from gesture_models.forgotten import Forgotten
 from gesture_models.pipeline.code_digests import code_digest
-from gesture_models.registry.gate.floors import load_gates
+from gesture_models.registry.gate.floors import Gate, load_gates
+from gesture_models.registry.gate.renames import with_former_labels
 from gesture_models.registry.gate.verdict import Verdicts
 from gesture_models.registry.upkeep.champion import champion_is_in_order
 from gesture_models.runtime.controls import Controls
@@ -19,11 +22,13 @@ STAMPED = ("render", "ingest", "validate", "split", "augment", "train", "evaluat
 
 def run(project: Project) -> None:
     workspace, params = project.workspace, project.params
-    load_gates(workspace.gates, params.tasks)
+    gates = load_gates(workspace.gates, params.tasks)
     # `scan` depends on this folder, so it must hold something even when there is no starter data.
     _write(workspace.starter / SYNTHETIC_MARKER, "")
+    # A table that is not ours to change is read again without the rows of whoever was forgotten.
+    settings_of = {"ingest": Forgotten.load(workspace.forgotten).stamp}
     for stage in STAMPED:
-        _write(workspace.stamps / "code" / stage, code_digest(stage))
+        _write(workspace.stamps / "code" / stage, code_digest(stage) + settings_of.get(stage, ""))
     for name, model in params.models.items():
         trained, evaluated = (one(model.task, name) for one in (workspace.trained, workspace.evaluated))
         _ask_again(workspace.stamps / "train" / name, (trained / FAILURE_FILE).exists())
@@ -35,10 +40,11 @@ def run(project: Project) -> None:
         # As DVC params, all models would stand in dvc.lock again for each task, and slow every run.
         recipes = {name: model.model_dump_json() for name, model in params.models_of(task).items()}
         _write(workspace.stamps / "models" / task, value_digest(recipes))
-        _ask_again(workspace.stamps / "register" / task, _needs_registering(project, task))
+        _write(workspace.stamps / "decisions" / task, decisions_stamp(workspace, task))
+        _ask_again(workspace.stamps / "register" / task, _needs_registering(project, task, gates[task]))
 
 
-def _needs_registering(project: Project, task: str) -> bool:
+def _needs_registering(project: Project, task: str, gate: Gate) -> bool:
     workspace = project.workspace
     last, is_trial = Verdicts.load(workspace.verdicts(task)), moves_no_alias(workspace)
     if last.experiment and not is_trial:
@@ -48,7 +54,7 @@ def _needs_registering(project: Project, task: str) -> bool:
     if not Address.of(workspace).holds(task, entries):
         return True
     settings = project.params.tasks[task]
-    controls = Controls(settings.commands, settings.events)
+    controls = with_former_labels(Controls(settings.commands, settings.events), gate.renamed)
     return not is_trial and not champion_is_in_order(workspace, task, controls)
 
 

@@ -32,14 +32,16 @@ _WITHOUT_GESTURES = "If no video shows a gesture, give --label none, and no tabl
 def read(listing: Listing, layout: Layout) -> Iterator[ReaderOutput]:
     layout, videos = with_table(listing, layout), _videos(listing)
     entries: dict[str, list[Entry]] = defaultdict(list)
-    names = _Names(videos)
+    # The listing lacks a forgotten person's videos, whose rows give no sample and no error.
+    on_disk = _videos(Listing.glance(listing.path)) if layout.table else []
+    names = _Names([*videos, *(one for one in on_disk if one not in listing)])
     for table in tables_named(listing, layout.table) if layout.table else ():
         yield Annotation(table)
         for entry in read_entries(listing.root / table):
             entries[names.video_meant(entry, table.rpartition("/")[0])].append(entry)
     if layout.table and not entries:
         raise GestureError(f"{listing.root / layout.table}: has no rows. {_WITHOUT_GESTURES}")
-    listed = {digest: video for video in entries if (digest := _digest(listing, video))}
+    listed = {digest: video for video in videos if video in entries and (digest := _digest(listing, video))}
     for video in videos:
         if video not in entries and (original := listed.get(_digest(listing, video))):
             yield PassedOver(video, f"a copy of {original}")

@@ -1,0 +1,1 @@
+"""Telling one person's files, rows and name from everyone else's."""
