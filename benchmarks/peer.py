@@ -27,16 +27,17 @@ def task_path() -> Path | None:
     return path if path.is_file() else None
 
 
-def stills(paths: Sequence[Path]) -> list[dict[str, Any]]:
-    return _run("stills", *paths)
+def stills(paths: Sequence[Path], task_file: Path | None = None) -> list[dict[str, Any]]:
+    """With MediaPipe's own model, unless another is given."""
+    return _run(task_file or task_path(), "stills", *paths)
 
 
 def video(path: Path) -> list[dict[str, Any]]:
-    return _run("video", path)
+    return _run(task_path(), "video", path)
 
 
-def _run(mode: str, *paths: Path) -> list[dict[str, Any]]:
-    if not (task_file := task_path()):
+def _run(task_file: Path | None, mode: str, *paths: Path) -> list[dict[str, Any]]:
+    if not task_file:
         sys.exit("Set PEER to the path of MediaPipe's gesture_recognizer.task.")
     command = [_python(), "-I", Path(__file__).with_name("peer_worker.py"), task_file, mode, *paths]
     result = subprocess.run(command, capture_output=True, text=True)

@@ -32,7 +32,9 @@ def report(recognize: Callable[[Any], Any], bgr: Any) -> None:
     cpu_ms = (time.process_time() - before) * 1000
     # As with our own answers, the surest gesture counts, so that an idle hand hides nothing.
     gestures = [
-        (top.score, LABELS[top.category_name]) for top, *_ in result.gestures if top.category_name in LABELS
+        (top.score, LABELS.get(top.category_name, top.category_name))
+        for top, *_ in result.gestures
+        if top.category_name not in ("None", "")
     ]
     label = max(gestures, default=(0, "none"))[1]
     print(json.dumps({"cpu_ms": cpu_ms, "hands": len(result.hand_landmarks), "label": label}), flush=True)

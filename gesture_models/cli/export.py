@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from gesture_models.cli.arguments import opened_version, unused
+from gesture_models.cli.arguments import unused
 from gesture_models.errors import GestureError
 
 
@@ -12,26 +12,31 @@ from gesture_models.errors import GestureError
 @click.argument("model")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--litert", is_flag=True, help="Also write model.tflite. Needs the platform extra.")
-def export(model: str, folder: Path, litert: bool) -> None:
-    """Write MODEL to DIR as a bundle that needs no registry."""
+@click.option(
+    "--mediapipe",
+    is_flag=True,
+    help="Also write gesture_recognizer.task, for MediaPipe on the web and phones. Needs the platform extra.",
+)
+def export(model: str, folder: Path, litert: bool, mediapipe: bool) -> None:
+    """Write MODEL to DIR as a bundle that needs no registry, with its inputs described and test vectors."""
+    from gesture_models.export.folder import exporting
     from gesture_models.runtime.bundle import Bundle
     from gesture_models.runtime.store.lookup import locate
 
-    bundle, converted = Bundle.open(locate(model)[0]), None
-    unused(folder)
-    if litert:
-        from gesture_models.export.litert import to_litert
-        from gesture_models.registry.warm_start import stored_network
+    place, version = locate(model)
+    bundle = Bundle.open(place)
+    if mediapipe and bundle.spec.input.reads_clips:
+        raise GestureError(
+            f"{model} reads clips, and MediaPipe classifies one frame at a time. To use motions from another "
+            "language, run `gestures serve` or `gestures watch`."
+        )
+    with exporting(bundle, version, unused(folder)) as export:
+        if litert:
+            export.add_litert()
+        if mediapipe:
+            from gesture_models.workspace.for_mediapipe import add_mediapipe
 
-        with opened_version(model, reading=True) as (store, version):
-            bundle, network = store.bundle(version), stored_network(store, version)
-        if network is None:
-            raise GestureError(f"{bundle.spec.architecture} is not a Keras network, so it has no LiteRT form")
-        recipe, stored = network
-        converted = to_litert(recipe.typed_options, stored.weights, bundle)
-    bundle.copy_to(folder)
-    if converted:
-        (folder / "model.tflite").write_bytes(converted)
+            add_mediapipe(export)
     click.echo(folder)
 
 

@@ -1,49 +1,91 @@
-"""A trained network as a LiteRT file, for phones and small boards."""
+"""A bundle's model as a LiteRT file, for phones and small boards."""
 
 import contextlib
 import io
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 import numpy as np
+import onnx
+from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.interpreter import Interpreter
+from ai_edge_litert.tools.flatbuffer_utils import convert_bytearray_to_object, convert_object_to_bytearray
 
-from gesture_models.architectures import ARCHITECTURES
-from gesture_models.architectures.backend import keras, tf
-from gesture_models.architectures.contract import Network
+from gesture_models.architectures.backend import tf
+from gesture_models.architectures.onnx_graph import INPUT, OUTPUT
 from gesture_models.console import native_noise_hidden
 from gesture_models.errors import GestureError
-from gesture_models.runtime.bundle import Bundle
+from gesture_models.export.landmarks_alone import LANDMARKS, as_input, reads_landmarks, trial_hands
+from gesture_models.export.tensorflow_ops import run_graph
+from gesture_models.runtime.bundle import MODEL_FILE, Bundle
 from gesture_models.runtime.classifier import Classifier
-from gesture_models.settings import Settings
 
 TOLERANCE = 1e-3
 
 
-def to_litert(options: Settings, weights: list[np.ndarray], bundle: Bundle) -> bytes:
-    """For one row of features at a time, in built-in operators alone, and checked against the bundle."""
-    from ai_edge_litert.interpreter import Interpreter
+def to_litert(bundle: Bundle, examples: list[np.ndarray]) -> bytes:
+    """For one sample at a time, and checked against the bundle on these inputs and others."""
+    classifier = Classifier(bundle)
+    shape = classifier.model_input.shape
+    if reads_landmarks(bundle.spec.input):
+        score, given = landmark_scorer(bundle), trial_hands()
+        expected = classifier.run(as_input(given, shape))
+    else:
+        score = partial(run_graph, onnx.load(bundle.folder / MODEL_FILE))
+        given = np.stack([*examples, np.random.default_rng(0).random(shape, np.float32)])
+        expected = classifier.run(given)
+    content = packed(converted(score, {INPUT: given.shape[1:]}))
+    require_same(run_litert(content, given), expected, bundle)
+    return content
 
-    name, classifier = bundle.spec.architecture, Classifier(bundle)
-    network, kind = ARCHITECTURES[name], classifier.model_input
-    assert isinstance(network, Network)
-    given = np.random.default_rng(0).random((1, *kind.shape), np.float32)
-    sample = kind.features(given)
-    model = network.build(sample.shape[1:], len(bundle.spec.labels), options)
-    model.set_weights(weights)
-    for layer in model.layers:
-        if hasattr(layer, "unroll"):
-            layer.unroll = True
+
+def landmark_scorer(bundle: Bundle) -> Callable[[Any], Any]:
+    """From a tensor of one hand's landmarks to its scores."""
+    graph, shape = onnx.load(bundle.folder / MODEL_FILE), Classifier(bundle).model_input.shape
+    zeros = int(np.prod(shape) - np.prod(LANDMARKS))
+    return lambda hand: run_graph(
+        graph, tf.reshape(tf.pad(tf.reshape(hand, (-1,)), [(0, zeros)]), (1, *shape))
+    )
+
+
+def converted(function: Callable[..., Any], shapes: Mapping[str, tuple[int, ...]]) -> schema.ModelT:
+    """In built-in operators alone, from inputs of these names, in this order, to `scores`."""
+    specs = [tf.TensorSpec((1, *shape), name=name) for name, shape in shapes.items()]
+    traced = tf.function(lambda *inputs: {OUTPUT: function(*inputs)}, specs, autograph=False)
+    converter = tf.lite.TFLiteConverter.from_concrete_functions([traced.get_concrete_function()], tf.Module())
     with native_noise_hidden(), contextlib.redirect_stdout(io.StringIO()):
-        try:
-            inputs = keras.Input(batch_shape=sample.shape)
-            converted = bytes(
-                tf.lite.TFLiteConverter.from_keras_model(keras.Model(inputs, model(inputs))).convert()
-            )
-            interpreter = Interpreter(model_content=converted)
-            interpreter.allocate_tensors()
-            interpreter.set_tensor(interpreter.get_input_details()[0]["index"], sample)
-            interpreter.invoke()
-            scores = interpreter.get_tensor(interpreter.get_output_details()[0]["index"])
-        except Exception:  # The converter's errors share no narrower base.
-            scores = None
-    if scores is None or not np.allclose(scores, classifier.run(given), atol=TOLERANCE):
-        raise GestureError(f"{name} does not run on plain LiteRT. Export it without --litert.")
-    return converted
+        model = convert_bytearray_to_object(converter.convert())
+    # The converter makes up the tensors' names and their order, and most runtimes go by one or the other.
+    (graph,), (signature,) = model.subgraphs, model.signatureDefs
+    places = {one.name.decode(): one.tensorIndex for one in (*signature.inputs, *signature.outputs)}
+    for name, place in places.items():
+        graph.tensors[place].name = name
+    graph.inputs = [places[name] for name in shapes]
+    return model
+
+
+def packed(model: schema.ModelT) -> bytes:
+    return bytes(convert_object_to_bytearray(model))
+
+
+def run_litert(content: bytes, *inputs: np.ndarray) -> np.ndarray:
+    """The output for each row of the inputs."""
+    with native_noise_hidden():
+        interpreter = Interpreter(model_content=content)
+        interpreter.allocate_tensors()
+    places, (output,) = interpreter.get_input_details(), interpreter.get_output_details()
+    outputs = []
+    for rows in zip(*inputs, strict=True):
+        for place, row in zip(places, rows, strict=True):
+            interpreter.set_tensor(place["index"], row[None].astype(np.float32))
+        interpreter.invoke()
+        outputs.append(interpreter.get_tensor(output["index"])[0])
+    return np.array(outputs)
+
+
+def require_same(scores: np.ndarray, expected: np.ndarray, bundle: Bundle) -> None:
+    if not (difference := np.abs(scores - expected).max()) <= TOLERANCE:
+        raise GestureError(
+            f"{bundle.spec.name} scores up to {difference:.3f} differently on LiteRT, so nothing was written"
+        )

@@ -136,9 +136,11 @@ def test_an_app_imports_no_part_of_the_platform(root):
 
 
 def test_an_exported_bundle_needs_no_workspace(root, tmp_path):
-    run(root, "gestures", "export", "pose", tmp_path / "bundle", "--litert")
+    run(root, "gestures", "export", "pose", tmp_path / "bundle", "--litert", "--mediapipe")
     assert "\tpeace\t" in run(tmp_path, "gestures", "predict", "bundle", root / "peace.png").stdout
-    assert (tmp_path / "bundle/model.tflite").read_bytes()[4:8] == b"TFL3"
+    guide = read_json(tmp_path / "bundle/export.json")
+    assert guide["version"] == "1" and all((tmp_path / "bundle" / file).is_file() for file in guide["files"])
+    assert list(guide["files"]) == ["model.onnx", "model.tflite", "gesture_recognizer.task"]
 
 
 def test_looking_inside(root, tmp_path):

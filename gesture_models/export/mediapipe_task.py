@@ -1,0 +1,122 @@
+"""A model of landmarks as the `gesture_recognizer.task` that MediaPipe's own runtime loads.
+
+MediaPipe finds the hands, runs an embedder on each, and then a classifier. Our whole model is the embedder,
+and the classifier applies its thresholds.
+"""
+
+import io
+import math
+import struct
+import zipfile
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+
+from gesture_models.architectures.backend import tf
+from gesture_models.errors import GestureError
+from gesture_models.export.label_metadata import with_labels
+from gesture_models.export.landmarks_alone import as_input, trial_hands
+from gesture_models.export.litert import converted, landmark_scorer, packed, require_same, run_litert
+from gesture_models.hands.networks.download import LANDMARK_NETWORK, PALM_NETWORK
+from gesture_models.labels import NONE
+from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle, BundleSpec
+from gesture_models.runtime.classifier import Classifier
+
+BACKGROUND = "None"
+CREDIT = "The hand networks are MediaPipe's (Google, Apache-2.0). The palm detector's last biases are raised."
+EMBEDDER_INPUTS = {"hand": (21, 3), "handedness": (1,), "world_hand": (21, 3)}
+
+# MediaPipe drops palms that score under a half, though the landmark network is the better judge of them.
+LEAST_PALM_SCORE = 0.3
+_PALM_BIAS_BUFFERS = (133, 140)
+_ALIGNMENT = 16
+_PADDING_FIELD = 0xD935
+_HEADER_BYTES = 30 + 4
+"""Of an entry, and of its padding field."""
+
+
+@dataclass(frozen=True)
+class TaskFile:
+    bundle: Bundle
+    embedder: bytes
+    classifier: bytes
+
+    @classmethod
+    def of(cls, bundle: Bundle) -> "TaskFile":
+        """Checked against the bundle, on hands as MediaPipe gives them."""
+        score = landmark_scorer(bundle)
+        embedder = converted(lambda hand, *_: score(hand[..., :2]), EMBEDDER_INPUTS)
+        task = cls(bundle, packed(embedder), _classifier(bundle.spec))
+        ours, hands = Classifier(bundle), trial_hands()
+        scores = task._embeddings(hands)
+        require_same(scores, ours.run(as_input(hands, ours.model_input.shape)), bundle)
+        if task.labels_of(hands) != [ours.decide(row).label for row in scores]:
+            raise GestureError(f"{bundle.spec.name} gives other labels in MediaPipe, so nothing was written")
+        return task
+
+    def labels_of(self, hands: np.ndarray) -> list[str]:
+        """What MediaPipe answers where it finds these landmarks, in the bundle's spelling."""
+        winners = run_litert(self.classifier, self._embeddings(hands)).argmax(axis=1)
+        return [self.bundle.spec.labels[winner] for winner in winners]
+
+    def content(self) -> bytes:
+        networks = self.bundle.folder / NETWORKS_FOLDER
+        landmarker = {
+            "hand_detector.tflite": _more_willing((networks / PALM_NETWORK).read_bytes()),
+            "hand_landmarks_detector.tflite": (networks / LANDMARK_NETWORK).read_bytes(),
+        }
+        recognizer = {
+            "gesture_embedder.tflite": self.embedder,
+            "canned_gesture_classifier.tflite": self.classifier,
+        }
+        return _zipped(
+            {"hand_landmarker.task": _zipped(landmarker), "hand_gesture_recognizer.task": _zipped(recognizer)}
+        )
+
+    def _embeddings(self, hands: np.ndarray) -> np.ndarray:
+        from_wrist = (hands - hands[:, :1]) / (np.ptp(hands, axis=1).max(axis=1)[:, None, None] + 1e-5)
+        given = np.pad(from_wrist, ((0, 0), (0, 0), (0, 1)))
+        return run_litert(self.embedder, given, np.zeros((len(hands), 1)), np.zeros_like(given))
+
+
+def in_mediapipe(label: str) -> str:
+    return BACKGROUND if label == NONE else label
+
+
+def _classifier(spec: BundleSpec) -> bytes:
+    """MediaPipe answers with the best score, so one that is under its threshold is added to `None`'s."""
+    for label in spec.labels:
+        if label == BACKGROUND or "\n" in label or "\r" in label:
+            raise GestureError(f"MediaPipe cannot have a gesture named {label!r}. Rename that label.")
+    thresholds = np.array([spec.thresholds.get(label, 0) for label in spec.labels], np.float32)
+    is_none = np.array([label == NONE for label in spec.labels], np.float32)
+
+    def decided(scores: Any) -> Any:
+        is_best = tf.equal(tf.argmax(scores, 1, tf.int32)[:, None], tf.range(len(spec.labels)))
+        refused = scores * tf.cast(is_best, tf.float32) * tf.cast(scores < thresholds, tf.float32)
+        return scores - refused + tf.reduce_sum(refused, 1, keepdims=True) * is_none
+
+    model = converted(decided, {"embedding": (len(spec.labels),)})
+    return with_labels(model, list(map(in_mediapipe, spec.labels)))
+
+
+def _more_willing(detector: bytes) -> bytes:
+    """With its last biases raised, so that what scored `LEAST_PALM_SCORE` scores a half."""
+    edited = bytearray(detector)
+    for number in _PALM_BIAS_BUFFERS:
+        biases = schema.Model.GetRootAs(edited).Buffers(number).DataAsNumpy().view(np.float16)
+        biases += math.log(1 / LEAST_PALM_SCORE - 1)
+    return bytes(edited)
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    """MediaPipe runs each file where it lies, so none is compressed, and each starts at an aligned byte."""
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, file in files.items():
+            entry = zipfile.ZipInfo(name)
+            padding = -(content.tell() + _HEADER_BYTES + len(name)) % _ALIGNMENT
+            entry.extra = struct.pack("<2H", _PADDING_FIELD, padding) + bytes(padding)
+            archive.writestr(entry, file)
+    return content.getvalue()
