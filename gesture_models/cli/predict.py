@@ -136,16 +136,14 @@ def explain(model: str, file: str, mirrored: bool) -> None:
     answers = loaded.answers(loaded.footage(file, mirrored=mirrored))
     if not answers:
         click.echo("none: no hand was found")
-    for answer in answers:
-        assert answer.hand
+    for answer, hand in ((one, hand) for one in answers for hand in one.hands):
         rows = [
-            (one.finger, one.curl, f"{one.angle:.0f}", one.direction)
-            for one in read_fingers(answer.hand.landmarks)
+            (one.finger, one.curl, f"{one.angle:.0f}", one.direction) for one in read_fingers(hand.landmarks)
         ]
         best = sorted(zip(answer.scores, spec.labels, strict=True), reverse=True)[:3]
         scores = ", ".join(f"{label} {score:.2f}" for score, label in best)
         print_table(
-            f"{answer.hand.handedness} hand: {answer.label}",
+            f"{hand.handedness} hand{', of a pair' * bool(answer.partner)}: {answer.label}",
             ("Finger", "Curl", "Angle", "Direction"),
             rows,
             scores,

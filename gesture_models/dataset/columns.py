@@ -15,6 +15,7 @@ READ: dict[str, Any] = {
     **dict.fromkeys(("person", "recording", "official_side"), ""),
     "origin": "",  # The photo that it shows or was cut from, across sources.
     "box": np.zeros(0),  # Around the gesturing hand: x, y, width and height as fractions.
+    "two_handed": False,  # The dataset says so, and `box` is then around both hands.
     "video": "",  # The digest of the timed video that it is part of.
     "span": np.zeros(0),  # Seconds into that video: its start and end, then those of what is labelled.
     "missing_frames": 0,
@@ -29,6 +30,7 @@ MEASURED: dict[str, Any] = {
     "print": b"",  # A thumbnail, to find near copies by.
     "hand_found": False,
     "landmarks": b"",  # float32: 21 x (x, y), or the steps of a packed track.
+    "partner": b"",  # Likewise, of a hand in a still that may be the same person's other one.
     "problem": "",  # Why it is quarantined.
     "fault": "",  # The flag that the problem counts towards.
 }

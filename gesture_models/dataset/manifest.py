@@ -19,6 +19,7 @@ ENOUGH_REAL = 10
 UNLIKE_ANY = "nothing known"
 # A label is taken to be whatever this share of its samples resemble, or this many: a second way to show it.
 USUAL_SHARE, USUAL_COUNT = 0.2, 10
+_NO_HAND = np.zeros((21, 2), np.float32).tobytes()
 
 
 def read_manifest(path: Path) -> pd.DataFrame:
@@ -63,6 +64,11 @@ def readable_by(rows: pd.DataFrame, spec: InputSpec) -> pd.DataFrame:
 
 def landmarks_of(rows: pd.DataFrame) -> np.ndarray:
     return np.frombuffer(b"".join(rows["landmarks"]), np.float32).reshape(-1, 21, 2)
+
+
+def partners_of(rows: pd.DataFrame) -> np.ndarray:
+    """Zeros where there is none."""
+    return landmarks_of(rows.assign(landmarks=[one or _NO_HAND for one in rows["partner"]]))
 
 
 def fingerprint(rows: pd.DataFrame) -> str:

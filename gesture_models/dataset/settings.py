@@ -136,6 +136,8 @@ class Task(Settings):
     mirror_pairs: list[tuple[Label, Label]] = []
     distinct: list[tuple[Label, Label]] = []
     """Labels that differ, although they look alike and no source shows both."""
+    two_handed: list[Label] | None = None
+    """The poses that take both hands. Unless this is given, their samples say which."""
     supply_negatives: bool = True
     commands: dict[Label, str] = {}
     events: EventSettings = EventSettings()
@@ -161,6 +163,11 @@ class Task(Settings):
         labels = info.data.get("labels", ())
         return [(spelt_as(first, labels), spelt_as(second, labels)) for first, second in pairs]
 
+    @field_validator("two_handed")
+    @classmethod
+    def _each_as_listed(cls, labels: list[str] | None, info: ValidationInfo) -> list[str] | None:
+        return labels and [spelt_as(label, info.data.get("labels", ())) for label in labels]
+
     @field_validator("commands")
     @classmethod
     def _keys_as_listed(cls, commands: dict[str, str], info: ValidationInfo) -> dict[str, str]:
@@ -183,6 +190,7 @@ class Task(Settings):
         for key, named in (
             ("mirror_pairs", chain(*self.mirror_pairs)),
             ("distinct", chain(*self.distinct)),
+            ("two_handed", self.two_handed or ()),
             ("commands", self.commands),
             ("events", [*self.events.repeat, *self.events.release, *filter(None, [self.events.wake])]),
         ):
@@ -190,6 +198,8 @@ class Task(Settings):
                 raise ValueError(f"{key} names {unknown[0]!r}, which is not in labels")
         if self.clips and (self.events.repeat or self.events.release):
             raise ValueError("events: `repeat` and `release` are for poses, and this task takes clips")
+        if self.two_handed and (self.clips or NONE in self.two_handed):
+            raise ValueError("two_handed is for poses: not for “none”, nor for a task that takes clips")
         if self.events.wake == NONE:
             raise ValueError("events: “none” is no gesture, so it cannot wake")
         return self

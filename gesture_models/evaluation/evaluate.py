@@ -75,6 +75,7 @@ def evaluate(
         sources=sources,
         labels=spec.labels,
         renders_only=[label for label in spec.labels if label in set(test["label"]) - tested],
+        read_by_halves=spec.read_by_halves,
     )
 
     plot_curves(read_json(trained / HISTORY_FILE), test, folder / "curves.png")

@@ -95,3 +95,5 @@ class Metrics:
     labels: list[str] = field(default_factory=list)
     renders_only: list[str] = field(default_factory=list)
     """The labels that no real sample tested."""
+    read_by_halves: list[str] = field(default_factory=list)
+    """The labels that are shown with both hands, of which the model reads one."""

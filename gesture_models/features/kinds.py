@@ -17,6 +17,10 @@ class InputKind:
     """Its models learn made-up poses as `none`, and get thresholds."""
     answers_early: bool = False
     """Its models have learned what a motion looks like before it is over."""
+    appearance: bool = False
+    """It needs what only the full landmark network sees."""
+    pairs: bool = False
+    """Its models read two hands together, as well as each alone."""
 
 
 INPUT_KINDS = {
@@ -29,6 +33,14 @@ INPUT_KINDS = {
         "gesture_models.features.fusion:Fusion",
         "the landmarks and appearance of each hand",
         rejects_unknown=True,
+        appearance=True,
+    ),
+    "pair": InputKind(
+        "gesture_models.features.pairs:Pairs",
+        "the landmarks and appearance of each hand, and how two hands lie to each other",
+        rejects_unknown=True,
+        appearance=True,
+        pairs=True,
     ),
     "fingers": InputKind("gesture_models.features.fingers:Fingers", "each finger's curl and direction"),
     "trail": InputKind(

@@ -4,10 +4,11 @@ import json
 import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from operator import not_
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 from pydantic_core import to_json
 
 from gesture_models.errors import GestureError
@@ -42,10 +43,24 @@ class BundleSpec(Settings):
     """The score below which a label gives way to `none`."""
     usual_score: float = 0
     """What nine in ten of its right poses reach. One that is less sure is held for longer before it fires."""
+    # Left out where empty, so that a model of one-handed poses keeps its `behaviour`.
+    two_handed: list[str] = Field([], exclude_if=not_)
+    """The labels that its samples showed with both hands."""
+    need_both: list[str] = Field([], exclude_if=not_)
+    """Those that it never answers for one hand alone."""
     trigger: Curve | None = None
     commands: dict[str, str] = {}
     events: EventSettings = EventSettings()
     files: dict[str, str] = {}
+
+    @property
+    def read_in_pairs(self) -> list[str]:
+        return self.two_handed if self.input.kind.pairs else []
+
+    @property
+    def read_by_halves(self) -> list[str]:
+        """The two-handed labels of which it sees only one hand."""
+        return self.two_handed if self.input.needs_hands and not self.input.kind.pairs else []
 
     def for_app(self, commands: Mapping[str, str], events: EventSettings) -> "BundleSpec":
         """With its task's settings, which a bundle gets when it is registered."""

@@ -61,7 +61,7 @@ class Model:
 
     def prediction(self, answers: list[Answer], footage: Footage) -> Prediction:
         best = self.classifier.best(answers)
-        by_hand = {id(answer.hand): answer for answer in answers}
+        by_hand = {id(hand): answer for answer in answers for hand in answer.hands}
         hands = footage.hands if self.bundle.spec.input.needs_hands else []
         return Prediction(
             best.label,
@@ -90,4 +90,8 @@ def as_given(hand: Hand, answer: Answer | None, footage: Footage) -> SeenHand:
         landmarks[:, 0] = width - landmarks[:, 0]
         world_landmarks[:, 0] *= -1
     fields: dict[str, Any] = vars(hand) | {"landmarks": landmarks, "world_landmarks": world_landmarks}
-    return SeenHand(**fields, label=answer.label if answer else None, score=answer.score if answer else None)
+    if not answer:
+        return SeenHand(**fields)
+    others = [id(one) for one in answer.hands if one is not hand]
+    partner = next((at for at, one in enumerate(footage.hands) if id(one) in others), None)
+    return SeenHand(**fields, label=answer.label, score=answer.score, partner=partner)

@@ -11,10 +11,12 @@ from gesture_models.vision.drawing import draw_caption, draw_hand
 
 @dataclass(frozen=True)
 class SeenHand(Hand):
-    """In pixels of the input as it was given. A model that reads one hand at a time labels each."""
+    """In pixels of the input as it was given. A model of poses labels each hand, or pair of hands."""
 
     label: str | None = None
     score: float | None = None
+    partner: int | None = None
+    """Where in the prediction's `hands` the other hand is, if the two show the label together."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Prediction:
             {
                 "label": hand.label,
                 "score": hand.score,
+                "partner": hand.partner,
                 "handedness": hand.handedness,
                 "presence": round(hand.presence, 4),
                 "box": [round(edge, 1) for edge in hand.box],

@@ -26,10 +26,15 @@ _ONLY_IDLE = f"its record has only {IDLE_HAND}, so HaGRID leaves it out of its g
 # Landmarks are fractions of a photo whose size no record gives. Most of the photos are 3:4 portraits.
 USUAL_ASPECT = 0.75
 
+Box = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+
 
 class Record(BaseModel, coerce_numbers_to_str=True, defer_build=True):
     labels: Annotated[list[str], Field(min_length=1)]
-    bboxes: list[tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]]
+    bboxes: list[Box]
+    united_label: list[str] | None = None
+    """Of a gesture that takes both hands."""
+    united_bbox: list[Box] | None = None
     user_id: str | None = None
     landmarks: list[list[tuple[FiniteFloat, FiniteFloat]] | None] | None = Field(
         None, validation_alias=AliasChoices("landmarks", "hand_landmarks")
@@ -48,7 +53,7 @@ def read(listing: Listing, layout: Layout) -> Iterator[ReaderOutput]:
             record = records.get(uuid)
             if record and record.label == label:
                 with_photo.add(uuid)
-                yield replace(record, path=path, form="file", landmarks=(), problem="")
+                yield replace(record, path=path, form="file", landmarks=(), partner=(), problem="")
             elif record and record.label == IDLE_HAND:
                 with_photo.add(uuid)
                 yield PassedOver(path, _ONLY_IDLE)
@@ -72,23 +77,33 @@ def _records(listing: Listing, aspect: float) -> Iterator[tuple[str, Sample]]:
         except ValidationError as error:
             raise explain(error, listing.root / file) from error
         for uuid, record in records.items():
-            hand = next((index for index, label in enumerate(record.labels) if label != IDLE_HAND), 0)
-            points = dict(enumerate(record.landmarks or [])).get(hand) or []
-            usable = len(points) == 21
-            yield (
-                uuid.lower(),
-                Sample(
-                    f"{file}#{uuid}",
-                    record.labels[hand],
-                    "landmarks" if usable else "file",
-                    person=record.user_id or "",
-                    origin=uuid.lower(),
-                    official_side=side_in(file.rpartition("/")[0]),
-                    box=record.bboxes[hand] if hand < len(record.bboxes) else (),
-                    landmarks=tuple(value for x, y in points for value in (x * aspect, y)) if usable else (),
-                    problem="" if usable else f"listed in {file}, but its photo is missing",
-                ),
-            )
+            yield uuid.lower(), _sample(file, uuid, record, aspect)
+
+
+def _sample(file: str, uuid: str, record: Record, aspect: float) -> Sample:
+    gesturing = [at for at, label in enumerate(record.labels) if label != IDLE_HAND] or [0]
+    if record.united_label:
+        label, boxes, gesturing = record.united_label[0], record.united_bbox or [], gesturing[:2]
+    else:
+        label, boxes, gesturing = record.labels[gesturing[0]], record.bboxes[gesturing[0] :], gesturing[:1]
+    hands = [
+        tuple(value for x, y in points for value in (x * aspect, y))
+        for at, points in enumerate(record.landmarks or [])
+        if at in gesturing and points and len(points) == 21
+    ]
+    return Sample(
+        f"{file}#{uuid}",
+        label,
+        "landmarks" if hands else "file",
+        person=record.user_id or "",
+        origin=uuid.lower(),
+        official_side=side_in(file.rpartition("/")[0]),
+        box=boxes[0] if boxes else (),
+        landmarks=hands[0] if hands else (),
+        two_handed=bool(record.united_label),
+        partner=hands[1] if len(hands) > 1 else (),
+        problem="" if hands else f"listed in {file}, but its photo is missing",
+    )
 
 
 KIND = SourceKind(

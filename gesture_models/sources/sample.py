@@ -48,6 +48,10 @@ class Sample:
     """Where the gesturing hand is: x, y, width and height as fractions."""
     landmarks: tuple[float, ...] = ()
     """21 x (x, y), for a sample with no pixels. A clip has that for each frame."""
+    two_handed: bool = False
+    """The dataset says that the gesture takes both hands. `box` is then around both."""
+    partner: tuple[float, ...] = ()
+    """The other hand's `landmarks`."""
     times: tuple[float, ...] = ()
     """The seconds of each frame, where `landmarks` holds a sequence of frames."""
     span: Span | None = None

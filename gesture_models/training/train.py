@@ -1,6 +1,6 @@
 """From a recipe and split data to a bundle."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -18,6 +18,8 @@ from gesture_models.dataset.loading.stored import load_inputs
 from gesture_models.dataset.manifest import fingerprint, usable, write_manifest
 from gesture_models.dataset.negatives.supplied import without_strays
 from gesture_models.dataset.negatives.unknown_poses import with_unknown_poses
+from gesture_models.dataset.negatives.wrong_pairs import with_pairs
+from gesture_models.dataset.two_handed import two_handed_labels
 from gesture_models.dataset.validation.drift import PROFILE_FILE, profile
 from gesture_models.errors import GestureError
 from gesture_models.export.keras_model import to_onnx
@@ -48,6 +50,8 @@ class TaskData:
     mirrored_labels: Mapping[str, str | None]
     """Every label of the task, in order."""
     augmentation: Augmentation
+    two_handed: Collection[str] | None = None
+    """As the task states them. If it does not, the samples say."""
 
 
 @dataclass(frozen=True)
@@ -71,10 +75,8 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
     rows = usable(data.rows)
     rows = rows[rows["label"].isin(labels) & (rows["side"] != "test")]
     to_learn, to_validate = (rows[rows["side"] == side] for side in ("train", "val"))
-    if not recipe.spec.reads_clips:
-        to_learn = without_strays(to_learn)
-    if recipe.rejects:
-        to_learn = with_unknown_poses(to_learn, recipe.training.seed)
+    two_handed = two_handed_labels(rows, data.two_handed)
+    to_learn = _with_negatives(to_learn, recipe, two_handed.labels)
     training, validation = (
         Batches(
             load_inputs(part, recipe.spec, data.cache),
@@ -123,6 +125,8 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
         labels=labels,
         input=recipe.spec,
         tracker=data.cache.tracker_spec,
+        two_handed=two_handed.labels,
+        need_both=two_handed.need_both if recipe.spec.kind.pairs else [],
     )
     write_json(folder / BUNDLE_FOLDER / PROFILE_FILE, profile(usable(data.rows)))
     networks = NETWORK_FILES if recipe.spec.needs_hands else ()
@@ -134,6 +138,18 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
     scores = validation.inputs.scores(Classifier(bundle).run)
     thresholds = calibrate(scores, validation.targets, labels)
     return bundle.amended(thresholds=thresholds, usual_score=usual_score(scores, validation.targets, labels))
+
+
+def _with_negatives(rows: pd.DataFrame, recipe: Recipe, two_handed: list[str]) -> pd.DataFrame:
+    # Half of a pair is no pose of its own: it is often misread, and other poses are not made from it.
+    is_pair = rows["label"].isin(two_handed) & recipe.spec.kind.pairs
+    rows, pairs = rows[~is_pair], rows[is_pair]
+    if not recipe.spec.reads_clips:
+        rows = without_strays(rows)
+    if recipe.rejects:
+        rows = with_unknown_poses(rows, recipe.training.seed)
+    # Only augmentation makes wrong pairs of the copies that stand for them.
+    return with_pairs(rows, pairs, and_wrong_ones=recipe.augment) if recipe.spec.kind.pairs else rows
 
 
 def _solve(solver: Solver, recipe: Recipe, training: Batches) -> onnx.ModelProto:

@@ -50,7 +50,7 @@ class Project:
 
         rows, plan = read_manifest(self.workspace.split(task)), read_json(self.workspace.augmentation(task))
         augmentation = Augmentation(**plan["settings"])
-        return TaskData(rows, self.cache(task), plan["mirrored_labels"], augmentation)
+        return TaskData(rows, self.cache(task), plan["mirrored_labels"], augmentation, plan.get("two_handed"))
 
     def crops(self, name: str) -> "list[Crop]":
         """What the task's pixel models will need of a source, and it can give."""

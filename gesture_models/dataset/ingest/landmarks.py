@@ -27,7 +27,9 @@ def measured_landmarks(sample: Sample, digest: str, mirrored: bool, fps: float) 
     stretch = (from_table.aspect if from_table else 1) * (-1 if mirrored else 1)
     points = np.reshape(sample.landmarks, (-1, 21, 2)) * (stretch, 1)
     if not sample.times:
-        return {"hand_found": True, "landmarks": points.astype(np.float32).tobytes()}
+        partner = np.reshape(sample.partner, (-1, 2)) * (stretch, 1)
+        hands = {"landmarks": points, "partner": partner}
+        return {"hand_found": True} | {name: one.astype(np.float32).tobytes() for name, one in hands.items()}
     times = np.array(sample.times) / (fps if from_table and not from_table.is_timed else 1)
     if times[-1] > LONGEST_SECONDS:
         return {

@@ -89,6 +89,7 @@ def describe(name: str, source: Source, listing: Listing, samples: list[Sample])
             "origin": [sample.origin for sample in samples],
             "official_side": [sample.official_side if source.official_split else "" for sample in samples],
             "box": [np.array(sample.box, np.float64) for sample in samples],
+            "two_handed": [sample.two_handed for sample in samples],
             "video": [_content(sample, listing) if sample.span else "" for sample in samples],
             "span": [np.array(sample.span or (), np.float64) for sample in samples],
             "missing_frames": [sample.missing_frames for sample in samples],
@@ -160,8 +161,9 @@ def _measured(
     facts["print"] = b"" if sample.span else bytes.fromhex(facts["print"])
     if tracked and cache.clips:
         facts["hand_found"] = bool(cache.track(item).seen.any())
-    elif tracked and (hand := cache.gesturing_hand(item)):
+    elif tracked and (hands := cache.gesturing_hands(item)):
         facts["hand_found"] = True
-        facts["hand_size"] = float(np.ptp(hand.landmarks, axis=0).max())
-        facts["landmarks"] = hand.landmarks.astype(np.float32).tobytes()
+        facts["hand_size"] = float(np.ptp(hands[0].landmarks, axis=0).max())
+        for column, hand in zip(("landmarks", "partner"), hands, strict=False):
+            facts[column] = hand.landmarks.astype(np.float32).tobytes()
     return facts

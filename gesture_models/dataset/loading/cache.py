@@ -26,6 +26,7 @@ from gesture_models.files import value_digest, write_atomically
 from gesture_models.hands.finder import FINDER_VERSION, HandFinder
 from gesture_models.hands.footage import Footage
 from gesture_models.hands.networks.download import hand_networks
+from gesture_models.hands.pairs import with_partner
 from gesture_models.hands.settings import TrackerSpec
 from gesture_models.hands.tracking.steps import Step
 from gesture_models.hands.tracking.tracker import TRACKER_VERSION, Tracker
@@ -95,7 +96,7 @@ class Cache:
         return footage
 
     def untracked(self, item: Item) -> Footage:
-        return Footage(item.decode, self._finder, item.mirrored, item.file)
+        return Footage(item.decode, self.finder, item.mirrored, item.file)
 
     def steps(self, item: Item) -> list[Step]:
         return list(self.each_step(item))
@@ -113,19 +114,28 @@ class Cache:
 
     def gesturing_hand(self, item: Item) -> Hand | None:
         """The hand that a still's label is about."""
+        return next(iter(self.gesturing_hands(item)), None)
+
+    def gesturing_hands(self, item: Item) -> list[Hand]:
+        """That hand, and its partner if one is seen."""
         hands, (width, height) = self._hands(item)
         if not item.box:
-            return next(iter(hands), None)
+            return with_partner(hands)
         left, top, box_width, box_height = item.box
         centre_x = left + box_width / 2
         centre = np.array([1 - centre_x if item.mirrored else centre_x, top + box_height / 2])
         reach = np.array([box_width, box_height]) * 0.75
-        inside = (
+        inside = [
             hand
             for hand in hands
             if (abs(hand.landmarks.mean(axis=0) / (width, height) - centre) < reach).all()
-        )
-        return next(inside, None)
+        ]
+        return with_partner(inside)
+
+    def of_gesturing_hands(self, item: Item, product: str) -> str:
+        """The path of something that is worked out from those."""
+        hands = value_digest(_tracking_name(self.tracker_spec, self.clips), item.box)
+        return self._path(item, f"{hands[:12]}.{product}")
 
     def cropped(self, item: Item, crop: Crop) -> np.ndarray:
         strip = cv2.imdecode(
@@ -147,7 +157,7 @@ class Cache:
         except MediaError:
             # Each of its samples will say so.
             return
-        tracker, frames = Tracker(self._finder()), self.untracked(item.spanning(0, math.inf)).media
+        tracker, frames = Tracker(self.finder()), self.untracked(item.spanning(0, math.inf)).media
         self._video_steps(item).write(tracker.step(*timed) for timed in frames.as_a_stream())
 
     def _check_tracked(self, item: Item) -> None:
@@ -214,7 +224,7 @@ class Cache:
         jpeg = _QUALITY if crop.size >= _HALF_COLOUR_FROM else _QUALITY + _FULL_COLOUR
         return (cv2.imencode(".png", bgr) if lossless else cv2.imencode(".jpg", bgr, jpeg))[1].tobytes()
 
-    def _finder(self) -> HandFinder:
+    def finder(self) -> HandFinder:
         return _finder_for(self.networks_folder, self.tracker_spec, threading.get_ident())
 
     # Paths are plain strings here: with a few look-ups for each of 100,000 samples, pathlib would dominate.

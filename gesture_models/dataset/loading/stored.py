@@ -2,28 +2,36 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from gesture_models.dataset.loading.cache import Cache
-from gesture_models.dataset.loading.items import items_of
-from gesture_models.dataset.manifest import SUPPLIED, landmarks_of, readable_by, taken
+from gesture_models.dataset.loading.items import Item, items_of
+from gesture_models.dataset.loading.rereadings import as_row, fill_rereadings, rereadings
+from gesture_models.dataset.manifest import SUPPLIED, landmarks_of, partners_of, readable_by, taken
 from gesture_models.errors import GestureError
 from gesture_models.features.base import ModelInput, Samples
 from gesture_models.features.spec import InputSpec
 from gesture_models.hands.tracking.normalised import NormalisedTrack
 from gesture_models.hands.tracking.tracks import Window
+from gesture_models.labels import NONE
+from gesture_models.synthetic.motion.commands import COMMANDS
 from gesture_models.vision.crops import Crop
 
 SCORED_AT_ONCE = 1000
+MOST_REREAD_PER_LABEL = 100
 SECONDS_BETWEEN_WINDOWS = 0.23
 
 
 class StoredRows:
     def __init__(self, rows: pd.DataFrame, cache: Cache) -> None:
         self._rows, self._cache = rows, cache
-        self.labels = rows["label"].to_numpy()
+        # Rehearsals go by name, so a gesture that was renamed keeps the name that it was rendered under.
+        rendered = rows[rows["synthetic"] & (rows["label"] != NONE)]
+        names = rendered.groupby("label")["source_label"].agg(lambda names: names.mode().iat[0])
+        self.labels = rows["label"].replace(names[names.isin(COMMANDS)].to_dict()).to_numpy()
         self.is_rendered = rows["synthetic"].to_numpy(bool)
         self.is_supplied = (rows["source"] == SUPPLIED).to_numpy()
         has_file = (rows["form"] != "landmarks").to_numpy()
@@ -33,6 +41,12 @@ class StoredRows:
 
     def landmarks(self) -> np.ndarray:
         return landmarks_of(self._rows)
+
+    def partners(self) -> np.ndarray:
+        return partners_of(self._rows)
+
+    def takes_two_hands(self) -> np.ndarray:
+        return self._rows["two_handed"].to_numpy(bool)
 
     def tracks(self) -> list[NormalisedTrack]:
         return [
@@ -55,6 +69,26 @@ class StoredRows:
     def appearance(self, pick: int) -> np.ndarray | None:
         hand = self._cache.gesturing_hand(self.items[pick]) if pick in self.items else None
         return hand.appearance if hand else None
+
+    def readings(self, pick: int) -> tuple[np.ndarray, np.ndarray]:
+        """Of a photo and of its mirror image: any number x hands x (42 coordinates, appearance)."""
+        if pick not in self.items:
+            return np.zeros(0), np.zeros(0)
+        hands = self._cache.gesturing_hands(item := self.items[pick])
+        first = np.array([list(map(as_row, hands))])
+        if item not in self._reread:
+            return first, first[:0]
+        plain, mirrored = rereadings(self._cache, item)
+        return np.concatenate([first, plain]), mirrored
+
+    @cached_property
+    def _reread(self) -> set[Item]:
+        """Some real photos of each label. One that has many more shows enough ways to be seen."""
+        photos = self._rows.reset_index(drop=True).loc[list(self.items)].query("~synthetic")
+        chosen = photos.sort_values("digest").groupby("label").head(MOST_REREAD_PER_LABEL)
+        items = list(dict.fromkeys(self.items[at] for at in chosen.index))
+        fill_rereadings(self._cache, items)
+        return set(items)
 
     def frames(self, pick: int, crop: Crop) -> np.ndarray:
         return self._cache.cropped(self.items[pick], crop)

@@ -43,4 +43,11 @@ def notes(verdicts: list[Verdict]) -> list[str]:
         if metrics.renders_only and metrics.test.real:
             labels = ", ".join(f"“{label}”" for label in metrics.renders_only)
             lines.append(f"Labels tested on renders alone: {labels}.")
+    halves = {one.model: one.metrics.read_by_halves for one in verdicts if one.metrics}
+    if models := [model for model, labels in halves.items() if labels]:
+        labels = ", ".join(f"“{label}”" for label in halves[models[0]])
+        lines.append(
+            f"Shown with both hands: {labels}. Only one is read by {', '.join(models)}, so half of such a "
+            "pose can fire it there. A model with `architecture: hand_pair` reads both."
+        )
     return list(dict.fromkeys(lines))

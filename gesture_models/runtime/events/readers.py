@@ -35,6 +35,8 @@ class Shown:
     """The hand that moves could not be read, and `sighting` is of one beside it."""
     is_in_sight: bool = True
     """Or else `sighting` is from before the hand was lost."""
+    partner: Sighting | None = None
+    """The other hand of a two-handed pose."""
 
     @property
     def is_sure(self) -> bool:
@@ -57,7 +59,7 @@ def reader_for(model: Model) -> Reader:
     spec = model.bundle.spec.input
     if spec.reads_clips:
         return TrackReader(model) if spec.kind.answers_early else ClipReader(model)
-    return PoseReader(model)
+    return PairReader(model) if spec.kind.pairs else PoseReader(model)
 
 
 class PoseReader:
@@ -95,6 +97,42 @@ class PoseReader:
         alone = copy(frame)
         alone.hands = [sighting.hand]
         return sighting.hand, self._model.classifier.answers(alone)
+
+
+class PairReader:
+    """Asks about all hands together. A pair goes by one id, whichever of its hands is in sight."""
+
+    def __init__(self, model: Model) -> None:
+        self._classifier = model.classifier
+        self._hands: list[Hand] = []
+        self._answers: list[Answer] = []
+        self._pair_ids: dict[int, int] = {}
+        self._shown: list[Shown] = []
+
+    def add(self, step: Step, frame: Footage) -> None:
+        clear = {id(one.hand): one for one in step.sightings.values() if one.hand.presence >= LEAST_PRESENCE}
+        if list(clear) != list(map(id, self._hands)):
+            together = copy(frame)
+            together.hands = self._hands = [one.hand for one in clear.values()]
+            self._answers = self._classifier.answers(together)
+        self._pair_ids = {own: pair for own, pair in self._pair_ids.items() if own in step.sightings}
+        each = [self._of(answer, [clear[id(hand)] for hand in answer.hands]) for answer in self._answers]
+        # For a moment, each hand of a pair may be taken for the whole.
+        self._shown = list({(one.hand_id, one.answer.label): one for one in each}.values())
+
+    def shown(self, spent: Sequence[Spent], is_over: bool = False) -> list[Shown]:
+        return self._shown
+
+    def _of(self, answer: Answer, sightings: list[Sighting]) -> Shown:
+        if answer.label not in self._classifier.spec.two_handed:
+            return Shown(answer, sightings[0])
+        ids = [one.hand_id for one in sightings]
+        pair_id = min([self._pair_ids[one] for one in ids if one in self._pair_ids] or ids)
+        self._pair_ids |= dict.fromkeys(ids, pair_id)
+        first, *rest = sorted(sightings, key=lambda one: (one.hand_id != pair_id, one.hand_id))
+        partner = rest[0] if rest else None
+        answer = replace(answer, hand=first.hand, partner=partner.hand if partner else None)
+        return Shown(answer, replace(first, hand_id=pair_id), partner=partner)
 
 
 class TrackReader:

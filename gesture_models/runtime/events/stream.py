@@ -12,6 +12,7 @@ from gesture_models.errors import GestureError
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.footage import Footage
 from gesture_models.hands.geometry import middle
+from gesture_models.hands.tracking.steps import Sighting
 from gesture_models.hands.tracking.tracker import Tracker
 from gesture_models.runtime.bundle import NETWORKS_FOLDER
 from gesture_models.runtime.events.listener import Listener
@@ -47,6 +48,8 @@ class Event:
     """A `release` has no command."""
     hand: EventHand | None = None
     """None for a model that tracks no hands."""
+    partner: EventHand | None = None
+    """The other hand of a two-handed pose, if it is seen."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -110,6 +113,11 @@ class Stream:
         self._last = Update(seconds, predictions, self._events(firings, seconds, frame)), frame
         return self._last[0]
 
+    @property
+    def last_frame(self) -> Footage | None:
+        """The last frame that was read, with the hands that the tracker holds in it."""
+        return self._last[1] if self._last else None
+
     def finish(self) -> list[Event]:
         """The events of gestures that the last frame cut short. Call it when a video ends."""
         return (
@@ -134,10 +142,7 @@ class Stream:
     def _events(self, firings: list[Firing], seconds: float, frame: Footage) -> list[Event]:
         models, events = {model.bundle.spec.task: model for model in self._in_use}, []
         for firing in firings:
-            model, answer, hand = models[firing.task], firing.shown.answer, None
-            if sighting := firing.shown.sighting:
-                x, y = middle(as_given(sighting.hand, None, frame).landmarks).astype(float).round(1).tolist()
-                hand = EventHand(sighting.hand_id, sighting.hand.handedness, x, y)
+            model, answer = models[firing.task], firing.shown.answer
             command = model.bundle.spec.commands.get(answer.label) if firing.kind != "release" else None
             events.append(
                 Event(
@@ -148,7 +153,15 @@ class Stream:
                     firing.task,
                     model.version,
                     firing.kind,
-                    hand,
+                    _event_hand(firing.shown.sighting, frame),
+                    _event_hand(firing.shown.partner, frame),
                 )
             )
         return events
+
+
+def _event_hand(sighting: Sighting | None, frame: Footage) -> EventHand | None:
+    if not sighting:
+        return None
+    x, y = middle(as_given(sighting.hand, None, frame).landmarks).astype(float).round(1).tolist()
+    return EventHand(sighting.hand_id, sighting.hand.handedness, x, y)
