@@ -38,9 +38,9 @@ stages:
   validate:
     foreach: ${tasks}
     do:
-      desc: Quarantine bad samples, and stop if there are too many.
+      desc: Apply what was decided in review, quarantine bad samples, and stop if there are too many.
       cmd: gestures stage validate ${key}
-      deps: [data/stamps/code/validate, "data/manifests/${key}"]
+      deps: [data/stamps/code/validate, "data/stamps/decisions/${key}", "data/manifests/${key}"]
       params: [sources]
       outs: ["data/validated/${key}.parquet", "reports/${key}/data"]
 

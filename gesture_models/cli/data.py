@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from gesture_models.cli.layouts import given_settings, label_choices, layout_options
 from gesture_models.cli.options import FILE, OUTPUT, mirrored_option
 from gesture_models.console import duration, print_table, say
 from gesture_models.files import write_atomically
@@ -29,18 +30,11 @@ def sources() -> None:
     help="folder (default), timed, jester, smart-tv, leap, senz3d, hagrid or keypoints.",
 )
 @click.option("--task", default="pose", show_default=True, help="An unknown task is created.")
-@click.option("--label", help="The gesture in every sample, for a folder that has no folder for each.")
-@click.option("--pattern", help="Where a folder's paths hold the label, such as '{person}/{label}/*'.")
-@click.option("--table", help="A CSV in the folder of path and label, and if timed, start and end.")
-@click.option("--aspect", help="The pictures' shape, for landmarks given as fractions: 16:9 or 1280x720.")
-@click.option("--map", "maps", multiple=True, metavar="LABEL=TARGET", help="Read a label as another.")
-@click.option("--skip", multiple=True, metavar="LABEL", help="Leave a label out.")
+@layout_options
 @click.option("--new", "meant", multiple=True, metavar="LABEL", help="A doubted label is a gesture.")
 @click.option("--clips/--stills", default=None, help="What a new task takes, if the guess is wrong.")
-@mirrored_option
 @click.option("--person", help="Who is in every sample.")
 @click.option("--side", type=click.Choice(["train", "val", "test"]), help="Pin the whole source to one side.")
-@click.option("--fps", type=float, help="The rate of frame folders.")
 @click.option("--licence")
 @click.option("--weight", type=float, help="Multiplies the source's share of each epoch.")
 @click.option("--cap", type=int, help="The most samples to take of each label.")
@@ -66,15 +60,9 @@ def add(
 
     if kind not in KINDS:
         raise click.BadParameter(f"{kind!r} is not one of {', '.join(KINDS)}", param_hint="--kind")
-    if faulty := [pair for pair in maps if not all(pair.rpartition("="))]:
-        raise click.BadParameter(f"{faulty[0]!r} is not LABEL=TARGET", param_hint="--map")
-    labels: dict[str, str | None] = {pair.rpartition("=")[0]: pair.rpartition("=")[2] for pair in maps}
-    settings["mirrored"] = settings["mirrored"] or None
-    given = {key: value for key, value in sorted(settings.items()) if value is not None}
+    labels, given = label_choices(maps, skip), given_settings(settings)
     project = Project.of(Workspace.find())
-    survey = survey_source(
-        project, Request(name, path, kind, task, clips, labels | dict.fromkeys(skip), given, meant)
-    )
+    survey = survey_source(project, Request(name, path, kind, task, clips, labels, given, meant))
     _show(name, survey)
     if not dry_run:
         write_atomically(project.workspace.params, survey.params_text)

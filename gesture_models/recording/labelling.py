@@ -4,11 +4,9 @@ import shutil
 from pathlib import Path
 
 from gesture_models.errors import GestureError
-from gesture_models.labels import plain
 from gesture_models.paths import Workspace
 from gesture_models.recording import sources
 from gesture_models.recording.kept import KeptInput, KeptInputs, source_name
-from gesture_models.recording.layout import folder_name
 from gesture_models.workspace.project import Project
 
 
@@ -17,14 +15,11 @@ def label_kept(workspace: Workspace, kept: KeptInput, label: str) -> Path:
     with sources.locked(workspace):
         project = Project.of(workspace)
         project.require("tasks", kept.task)
-        labels = {plain(one): one for one in project.params.tasks[kept.task].labels}
-        if plain(label) not in labels:
-            raise GestureError(f"{kept.task} has no label {label!r}, only {', '.join(labels.values())}")
-        label, name = labels[plain(label)], source_name(kept.task)
+        label, name = project.params.label_named(kept.task, label), source_name(kept.task)
         entry = sources.source_entry(project, name, kept.task, "{label}/*", mirrored=False)
         folder = workspace.source_path(entry["path"])
-        file = folder / folder_name(label) / kept.path.name
-        with sources.registering(project, name, entry, label):
+        with sources.registering(project, name, entry, label) as label_folder:
+            file = folder / label_folder / kept.path.name
             file.parent.mkdir(parents=True, exist_ok=True)
             try:
                 shutil.move(kept.path, file)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -51,12 +52,12 @@ class Recorder:
             self._require_hand(project, task, mirrored, media.middle)
         with sources.locked(self.workspace):
             project = self._project(task)
-            label = {plain(one): one for one in project.params.tasks[task].labels}.get(plain(label), label)
-            folder = self._folder(task, mirrored) / layout.folder_name(person) / layout.folder_name(label)
-            file = folder / f"{layout.new_id()}{suffix_for(media)}"
-            with _registering(project, task, label, mirrored):
-                write_media(file, media)
-        return layout.recording_at(file, mirrored)
+            labels = {plain(one): one for one in project.params.tasks[task].labels}
+            label = labels.get(plain(label)) or _label_of(project, task, label, mirrored) or label
+            with _registering(project, task, label, mirrored) as label_folder:
+                folder = self._folder(task, mirrored) / layout.folder_name(person) / label_folder
+                write_media(file := folder / f"{layout.new_id()}{suffix_for(media)}", media)
+        return replace(layout.recording_at(file, mirrored), label=label)
 
     def file(self, task: str, recording: str) -> Path:
         return self._find(task, recording, self._raw)[0]
@@ -72,8 +73,10 @@ class Recorder:
     def restore(self, task: str, recording: str) -> layout.Recording:
         with sources.locked(self.workspace):
             file, mirrored = self._find(task, recording, self._trash)
-            restored = layout.recording_at(file, mirrored)
-            with _registering(self._project(task), task, restored.label, mirrored):
+            project = self._project(task)
+            if not (restored := _as_it_counts(project, task, file, mirrored)):
+                raise GestureError(f"The label of {recording} is no longer part of {task}")
+            with _registering(project, task, restored.label, mirrored):
                 _move(file, self._trash, self._raw)
         return restored
 
@@ -105,8 +108,8 @@ class Recorder:
 
     def _describe(self, project: Project, task: str) -> layout.RecordedTask:
         settings = project.params.tasks[task]
-        recordings = [layout.recording_at(*found) for found in _files(self._raw, task)]
-        recordings.sort(key=lambda recording: recording.id)
+        counted = (_as_it_counts(project, task, *found) for found in _files(self._raw, task))
+        recordings = sorted(filter(None, counted), key=lambda recording: recording.id)
         models = list(project.params.models_of(task))
         return layout.RecordedTask(
             task, settings.input, settings.labels, models, recordings, advise(project, task, recordings)
@@ -128,10 +131,11 @@ class Recorder:
         draft, name = ParamsDraft(self.workspace), layout.source_name(task, mirrored)
         stated = dict(draft.document["sources"].get(name, {}))
         stated.pop("supplement", None)
+        former = sources.former_folders(self._project(task), task).items()
         own_labels = {
             folder: label
             for folder, label in stated.pop("labels", {}).items()
-            if folder != layout.folder_name(str(label))
+            if folder != layout.folder_name(str(label)) and (folder, label) not in former
         }
         if stated == _entry(self._project(task), task, mirrored) and not own_labels:
             del draft.document["sources"][name]
@@ -151,7 +155,18 @@ def _entry(project: Project, task: str, mirrored: bool) -> dict[str, Any]:
     return sources.source_entry(project, layout.source_name(task, mirrored), task, layout.PATTERN, mirrored)
 
 
-def _registering(project: Project, task: str, label: str, mirrored: bool) -> AbstractContextManager[None]:
+def _label_of(project: Project, task: str, named_for: str, mirrored: bool) -> str | None:
+    return sources.label_of(project, layout.source_name(task, mirrored), task, named_for)
+
+
+def _as_it_counts(project: Project, task: str, file: Path, mirrored: bool) -> layout.Recording | None:
+    """Its folder keeps its name when its label is renamed or dropped."""
+    recording = layout.recording_at(file, mirrored)
+    label = _label_of(project, task, recording.label, mirrored)
+    return replace(recording, label=label) if label else None
+
+
+def _registering(project: Project, task: str, label: str, mirrored: bool) -> AbstractContextManager[str]:
     name = layout.source_name(task, mirrored)
     return sources.registering(project, name, _entry(project, task, mirrored), label)
 

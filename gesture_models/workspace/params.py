@@ -7,8 +7,10 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, Field, PositiveInt, ValidationError, field_validator, model_validator
 
 from gesture_models.dataset.settings import Source, Task
+from gesture_models.errors import GestureError
 from gesture_models.hands.settings import TrackerSpec
-from gesture_models.labels import spelt_as
+from gesture_models.labels import plain, spelt_as
+from gesture_models.paths import Workspace
 from gesture_models.settings import Settings, explain, read_yaml
 from gesture_models.sources.kinds import KINDS
 from gesture_models.training.recipe import Recipe
@@ -111,6 +113,18 @@ class Params(Settings):
 
     def sources_of(self, task: str) -> dict[str, Source]:
         return {name: source for name, source in self.sources.items() if source.task == task}
+
+    def starter_sources(self, workspace: Workspace) -> list[str]:
+        """Those that the render stage makes, whose labels are beyond doubt."""
+        paths = {name: workspace.source_path(source.path) for name, source in self.sources.items()}
+        return [name for name, path in paths.items() if path.is_relative_to(workspace.starter)]
+
+    def label_named(self, task: str, given: str) -> str:
+        """As the task spells it."""
+        labels = {plain(label): label for label in self.tasks[task].labels}
+        if plain(given) not in labels:
+            raise GestureError(f"{task} has no label {given!r}, only {', '.join(labels.values())}")
+        return labels[plain(given)]
 
     def models_of(self, task: str) -> dict[str, Recipe]:
         return {name: model for name, model in self.models.items() if model.task == task}

@@ -2,7 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
+import pandas as pd
+
+from gesture_models.dataset.settings import Source
 from gesture_models.labels import composed, plain, spelt_as
+from gesture_models.sources.kinds import KINDS
 from gesture_models.sources.sample import SourceKind
 
 
@@ -19,3 +23,14 @@ def map_labels(
     chosen = {composed(label): target and spelt_as(target, task_labels) for label, target in chosen.items()}
     known |= {plain(label): target for label, target in chosen.items()}
     return {label: chosen.get(label, known[plain(label)]) for label in found if plain(label) in known}
+
+
+def labels_today(
+    rows: pd.DataFrame, sources: Mapping[str, Source], task_labels: list[str]
+) -> list[str | None]:
+    """The label that its source gives each row under these params. None where it is skipped or unmapped."""
+    meant = {
+        name: map_labels(found.unique(), task_labels, sources[name].labels, KINDS[sources[name].kind])
+        for name, found in rows.groupby("source")["source_label"]
+    }
+    return [meant[name].get(found) for name, found in zip(rows["source"], rows["source_label"], strict=True)]

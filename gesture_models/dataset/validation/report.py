@@ -12,10 +12,12 @@ from gesture_models.dataset.splits.grouping import split_note
 from gesture_models.dataset.splits.sides import SIDES
 from gesture_models.dataset.validation.checks import Check
 from gesture_models.dataset.validation.records import SUMMARY_FILE, DataReport
+from gesture_models.dataset.validation.suspected import SUSPECT
 from gesture_models.files import write_json
 from gesture_models.pages import write_page
 
 EXAMPLES = 18
+_WORDS = FLAGS | {SUSPECT: "suspect label"}
 _NOTHING_TO_SHOW = ("unreadable", "absent")
 
 
@@ -38,7 +40,9 @@ def write_report(
         if sheet:
             captions = [f"{number} {label}" for number, label in enumerate(examples["label"], 1)]
             save_samples(folder / sheet, examples, captions, roots)
-        sections.append({"words": FLAGS[flag], "count": len(flagged), "sheet": sheet, "examples": examples})
+        sections.append(
+            {"name": flag, "words": _WORDS[flag], "count": len(flagged), "sheet": sheet, "examples": examples}
+        )
     write_json(
         folder / "flagged.json",
         [
@@ -57,8 +61,12 @@ def write_report(
 
 
 def sample_tables(
-    rows: pd.DataFrame, left_out: Mapping[str, Mapping[str, int]], drift: Mapping[str, Mapping[str, float]]
+    rows: pd.DataFrame,
+    left_out: Mapping[str, Mapping[str, int]],
+    drift: Mapping[str, Mapping[str, float]],
+    given: pd.Series,
 ) -> dict[str, pd.DataFrame]:
+    """`given` has each row's label from before review."""
     by_source = rows.assign(quarantined=rows["problem"] != "").groupby("source", sort=False)
     tracked = usable(rows[rows["tracked"]]).groupby("source")["hand_found"].mean()
     sources = pd.DataFrame(
@@ -71,7 +79,9 @@ def sample_tables(
         }
     ).fillna("not tracked")
     flags = by_source[list(FLAGS)].sum().T.rename(index=FLAGS)
-    renamed = rows[rows["label"] != rows["source_label"]].groupby(["source", "source_label"])["label"]
+    renamed = rows.assign(label=given)[given != rows["source_label"]].groupby(["source", "source_label"])[
+        "label"
+    ]
     mapped = renamed.agg(label="first", samples="size")
     return {
         "Sources": sources,
@@ -95,6 +105,8 @@ def split_tables(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def _examples(flagged: pd.DataFrame, flag: str) -> pd.DataFrame:
     """Copies stand side by side, and no one picture fills the sheet."""
+    if flag == SUSPECT:
+        return flagged.nlargest(EXAMPLES, "doubt")
     if flag not in ("exact_copy", "near_copy", "two_labels"):
         return flagged.head(EXAMPLES)
     family = [

@@ -65,7 +65,7 @@ def _pose_judge() -> Any:
 
 def _motion_names(tracks: Sequence[NormalisedTrack]) -> np.ndarray:
     judge = _motion_judge()
-    votes = judge.predict_proba(_summaries(tracks))
+    votes = judge.predict_proba(motion_summaries(tracks))
     return np.where(votes.max(axis=1) >= FEWEST_VOTES, judge.classes_[votes.argmax(axis=1)], UNLIKE_ANY)
 
 
@@ -80,10 +80,10 @@ def _motion_judge() -> Any:
         for name, count in zip(MOTIONS, counts, strict=True)
         for track in motion_skeletons(name, count, "judge")
     ]
-    return ExtraTreesClassifier(random_state=0).fit(_summaries(tracks), np.repeat(MOTIONS, counts))
+    return ExtraTreesClassifier(random_state=0).fit(motion_summaries(tracks), np.repeat(MOTIONS, counts))
 
 
-def _summaries(tracks: Sequence[NormalisedTrack]) -> np.ndarray:
+def motion_summaries(tracks: Sequence[NormalisedTrack]) -> np.ndarray:
     """Each feature's start, middle and end, and how it varies, whatever the motion's length."""
     summaries = []
     for steps in track_features(framed(tracks))[..., :-1]:

@@ -13,7 +13,9 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 import gesture_models
+from gesture_models.dataset.ingest.label_map import labels_today
 from gesture_models.dataset.manifest import read_manifest, usable, write_manifest
+from gesture_models.dataset.review.decisions import Decision, decisions_file, save_decisions
 from gesture_models.dataset.splits import ledger
 from gesture_models.errors import GestureError
 from gesture_models.files import read_json, write_atomically
@@ -27,6 +29,7 @@ from gesture_models.runtime.controls import Controls
 from gesture_models.training.outputs import HISTORY_FILE, RECIPE_FILE, SEEN_FILE
 from gesture_models.training.shortcuts import shortcuts_taken
 from gesture_models.workspace.params_draft import ParamsDraft
+from gesture_models.workspace.project import Project
 from gesture_models.workspace.rebuilding.original import ORIGINAL_FILE, Original
 from gesture_models.workspace.rebuilding.places import places
 from gesture_models.workspace.rebuilding.samples import as_read, gather
@@ -70,7 +73,9 @@ def rebuild(stored: Stored, home: Workspace | None, folder: Path) -> list[str]:
         _write_gates(stored, workspace)
         draft = _own_params(stored, home, workspace)
         placed, doubts = _restore_sources(stored, rows, home, draft)
-        write_atomically(workspace.params, draft.checked()[0])
+        params_text, project = draft.checked()
+        write_atomically(workspace.params, params_text)
+        laid_out += _write_decisions(project, task, placed)
         write_manifest(
             workspace.ledger(task), ledger.updated(ledger.opened(None), placed.assign(refused=False))
         )
@@ -149,6 +154,17 @@ def _restore_sources(
         raise _lost_samples(stored.original, lost)
     draft.document["starter"] = {one: dict(draft.document["starter"][one]) for one in rendered.values()}
     return pd.concat(placed), [f"The files of {name} are gone, and are rendered again." for name in rendered]
+
+
+def _write_decisions(project: Project, task: str, rows: pd.DataFrame) -> list[str]:
+    """A label that is not its source's was given in review. An excluded sample was never gathered."""
+    given = labels_today(rows, project.params.sources, project.params.tasks[task].labels)
+    mended = rows.loc[rows["label"].to_numpy() != given, ["digest", "label"]].to_numpy()
+    decisions = {digest: Decision(sample=digest, action="relabel", label=label) for digest, label in mended}
+    if not decisions:
+        return []
+    save_decisions(project.workspace, task, decisions)
+    return [str(decisions_file(project.workspace, task))]
 
 
 def _lost_samples(original: Original, lost: list[str]) -> GestureError:

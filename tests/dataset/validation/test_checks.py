@@ -59,7 +59,15 @@ def test_limits_are_per_source_and_the_report_stands_alone(messy, tmp_path):
     source = Source(kind="folder", path=".", task="t", checks={"max_unreadable": 0.01, "max_two_labels": 0.5})
     moved = {"mine": {"brightness": 0.5}}
     failed = run_suites(sample_suites(rows, {"mine": source}, moved), tmp_path / "data_docs")
-    write_report(tmp_path, "t", rows, list(FLAGS), sample_tables(rows, {}, moved), failed, {"mine": root})
+    write_report(
+        tmp_path,
+        "t",
+        rows,
+        list(FLAGS),
+        sample_tables(rows, {}, moved, rows["label"]),
+        failed,
+        {"mine": root},
+    )
 
     stop, notice = failed
     assert stop.stops and re.search(
