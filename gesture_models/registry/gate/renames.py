@@ -27,7 +27,9 @@ def renamed_bundle(bundle: "Bundle", renamed: Renamed) -> "Bundle":
 
     spec, curve = bundle.spec, bundle.spec.trigger
     changes = {
-        "labels": [renamed.get(label, label) for label in spec.labels],
+        key: [renamed.get(label, label) for label in getattr(spec, key)]
+        for key in ("labels", "two_handed", "need_both")
+    } | {
         "thresholds": {renamed.get(label, label): least for label, least in spec.thresholds.items()},
         "commands": {renamed.get(label, label): name for label, name in spec.commands.items()},
         "trigger": curve and curve.model_copy(update={"points": list(map(point, curve.points))}),
