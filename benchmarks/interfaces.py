@@ -115,6 +115,7 @@ def registry(root: Path) -> None:
     command(root, "Roll back", "rollback", "pose")
     command(root, "Export", "export", "pose", "bundle")
     command(root, "Export to LiteRT", "export", "pose", "litert", "--litert")
+    command(root, "Export to MediaPipe", "export", "pose", "web", "--mediapipe")
     command(root, "Provenance", "provenance", "pose")
     command(root, "Prune", "prune", "--older-than", 0)
 

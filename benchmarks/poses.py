@@ -14,6 +14,15 @@ from gesture_models.vision.decoding import read_media
 
 SIX = {"fist", "open_palm", "point_up", "thumbs_up", "thumbs_down", "peace"}
 OTHERS = {"four", "three", "three2", "ok", "rock", "call"}
+HEADING = (
+    "| | The six right | Other six taken for one | All 18 right | Hand found | CPU ms, median | mean |\n"
+    f"|---{'|--:' * 6}|"
+)
+
+
+def frames_of(data: Path) -> tuple[list[Path], list[str]]:
+    files = sorted((data / "hagrid").rglob("*.jpg"))
+    return files, [KIND.labels.get(file.parent.name, file.parent.name) for file in files]
 
 
 def answer(recognizer: Recognizer, file: Path) -> dict[str, Any]:
@@ -39,15 +48,13 @@ def row(name: str, labels: list[str], answers: list[dict[str, Any]]) -> str:
 
 
 def main(workspace: Path, data: Path) -> None:
-    files = sorted((data / "hagrid").rglob("*.jpg"))
-    labels = [KIND.labels.get(file.parent.name, file.parent.name) for file in files]
+    files, labels = frames_of(data)
     theirs = peer.stills(files) if peer.task_path() else None
     os.chdir(workspace)
     recognizer = Recognizer.load("pose")
     ours = [answer(recognizer, file) for file in files]
     print(f"\n{len(files)} frames\n")
-    print("| | The six right | Other six taken for one | All 18 right | Hand found | CPU ms, median | mean |")
-    print("|---" + "|--:" * 6 + "|")
+    print(HEADING)
     print(row("MediaPipe", labels, theirs) if theirs else "| MediaPipe: not run, as PEER names no file |")
     print(row(f"`{recognizer.model.bundle.spec.name}`", labels, ours))
 
