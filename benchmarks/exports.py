@@ -73,7 +73,7 @@ def main(workspace: Path, data: Path) -> None:
         package, browser = peer.stills(files, task), in_chromium(site, task, files)
         lines += [row("The champion", labels, package), row("The champion, in Chromium", labels, browser)]
         notes = [f"The champion gives the same label in both on {share(package, browser)} frames."]
-        with patch.object(mediapipe_task, "LEAST_PALM_SCORE", 0.5):
+        with patch.object(mediapipe_task, "adjusted", bytes):
             task = exported("pose", site / "plain detector")
         lines.append(row("The champion, with the detector unchanged", labels, peer.stills(files, task)))
         for name in OTHER_MODELS:

@@ -5,32 +5,30 @@ and the classifier applies its thresholds.
 """
 
 import io
-import math
 import struct
 import zipfile
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from ai_edge_litert import schema_py_generated as schema
 
 from gesture_models.architectures.backend import tf
 from gesture_models.errors import GestureError
 from gesture_models.export.label_metadata import with_labels
 from gesture_models.export.landmarks_alone import as_input, trial_hands
 from gesture_models.export.litert import converted, landmark_scorer, packed, require_same, run_litert
+from gesture_models.export.palm_detector import adjusted
 from gesture_models.hands.networks.download import LANDMARK_NETWORK, PALM_NETWORK
 from gesture_models.labels import NONE
 from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle, BundleSpec
 from gesture_models.runtime.classifier import Classifier
 
 BACKGROUND = "None"
-CREDIT = "The hand networks are MediaPipe's (Google, Apache-2.0). The palm detector's last biases are raised."
+CREDIT = (
+    "The hand networks are MediaPipe's (Google, Apache-2.0). The palm detector's last layers are adjusted."
+)
 EMBEDDER_INPUTS = {"hand": (21, 3), "handedness": (1,), "world_hand": (21, 3)}
 
-# MediaPipe drops palms that score under a half, though the landmark network is the better judge of them.
-LEAST_PALM_SCORE = 0.3
-_PALM_BIAS_BUFFERS = (133, 140)
 _ALIGNMENT = 16
 _PADDING_FIELD = 0xD935
 _HEADER_BYTES = 30 + 4
@@ -64,7 +62,7 @@ class TaskFile:
     def content(self) -> bytes:
         networks = self.bundle.folder / NETWORKS_FOLDER
         landmarker = {
-            "hand_detector.tflite": _more_willing((networks / PALM_NETWORK).read_bytes()),
+            "hand_detector.tflite": adjusted((networks / PALM_NETWORK).read_bytes()),
             "hand_landmarks_detector.tflite": (networks / LANDMARK_NETWORK).read_bytes(),
         }
         recognizer = {
@@ -100,15 +98,6 @@ def _classifier(spec: BundleSpec) -> bytes:
 
     model = converted(decided, {"embedding": (len(spec.labels),)})
     return with_labels(model, list(map(in_mediapipe, spec.labels)))
-
-
-def _more_willing(detector: bytes) -> bytes:
-    """With its last biases raised, so that what scored `LEAST_PALM_SCORE` scores a half."""
-    edited = bytearray(detector)
-    for number in _PALM_BIAS_BUFFERS:
-        biases = schema.Model.GetRootAs(edited).Buffers(number).DataAsNumpy().view(np.float16)
-        biases += math.log(1 / LEAST_PALM_SCORE - 1)
-    return bytes(edited)
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:

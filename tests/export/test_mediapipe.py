@@ -118,7 +118,7 @@ def test_a_stand_in_learns_the_answers_of_a_model_of_pixels(
     assert list(map(surest, found)) == ["horns", "peace", "open_palm", "fist"]
 
 
-def test_the_detector_passes_the_palms_that_ours_does(site, tmp_path):
+def test_the_detector_passes_the_palms_that_ours_does_and_undoes_mediapipes_tilt(site, tmp_path):
     with (
         zipfile.ZipFile(site / "model" / TASK) as task,
         zipfile.ZipFile(task.open("hand_landmarker.task")) as inner,
@@ -129,6 +129,8 @@ def test_the_detector_passes_the_palms_that_ours_does(site, tmp_path):
     theirs = PalmDetector(edited).detect(picture, None, 0.5)
     odds = [[palm.score / (1 - palm.score) for palm in palms] for palms in (ours, theirs)]
     assert ours and odds[1] == pytest.approx(np.array(odds[0]) * 0.7 / 0.3, rel=0.01)
+    assert theirs[0].center == pytest.approx(ours[0].center, abs=0.5)
+    assert np.degrees(ours[0].region.angle - theirs[0].region.angle) == pytest.approx(26.6, abs=0.5)
 
 
 def test_what_mediapipe_cannot_take_is_refused(released, export, tmp_path):
