@@ -2,6 +2,9 @@
 
 from gesture_models.features.pixels import LEAST_SPREAD
 from gesture_models.features.spec import APPEARANCE_SIZE, InputSpec
+from gesture_models.hands.networks.download import LANDMARK_NETWORK
+from gesture_models.hands.networks.edits import POOLED_FEATURES
+from gesture_models.runtime.bundle import NETWORKS_FOLDER
 from gesture_models.vision import depth
 from gesture_models.vision.crops import HAND_MARGIN
 from gesture_models.vision.media import CLIP_PIXELS, PICTURE_PIXELS
@@ -11,6 +14,10 @@ ONE_HAND = [
     "They are pixels of an unmirrored picture, with y downwards. Any origin and scale will do, but x and y "
     "need the same scale: multiply MediaPipe's by the picture's width and height.",
 ]
+_APPEARANCE = (
+    f"Then {APPEARANCE_SIZE} values of appearance, or zeros to go without: the tensor `{POOLED_FEATURES}` of "
+    f"{NETWORKS_FOLDER}/{LANDMARK_NETWORK} as it reads that hand."
+)
 _TRACK = [
     "The track of one hand, at 12 steps a second. It ends at the last step, and empty steps are zeros.",
     "Lengths are in palms. Each step has 21 landmarks as x, y; 1 if they were read; the area, x, y, two "
@@ -20,11 +27,7 @@ _TRACK = [
 _NOT_PIXELS = {
     "landmarks": ONE_HAND,
     "fingers": ONE_HAND,
-    "fusion": [
-        *ONE_HAND,
-        f"Then {APPEARANCE_SIZE} zeros. In Python these are the landmark network's last pooled features, "
-        "which only settle close calls.",
-    ],
+    "fusion": [*ONE_HAND, _APPEARANCE],
     "trail": _TRACK,
     "trail_in_company": _TRACK,
 }
