@@ -4,12 +4,12 @@ from gesture_models.features.pixels import LEAST_SPREAD
 from gesture_models.features.spec import APPEARANCE_SIZE, InputSpec
 from gesture_models.hands.networks.download import LANDMARK_NETWORK
 from gesture_models.hands.networks.edits import POOLED_FEATURES
-from gesture_models.runtime.bundle import NETWORKS_FOLDER
+from gesture_models.runtime.bundle import NETWORKS_FOLDER, BundleSpec
 from gesture_models.vision import depth
 from gesture_models.vision.crops import HAND_MARGIN
 from gesture_models.vision.media import CLIP_PIXELS, PICTURE_PIXELS
 
-ONE_HAND = [
+_HAND = [
     "One hand's 21 landmarks in MediaPipe's order, from the wrist to the little finger's tip, each as x, y.",
     "They are pixels of an unmirrored picture, with y downwards. Any origin and scale will do, but x and y "
     "need the same scale: multiply MediaPipe's by the picture's width and height.",
@@ -18,6 +18,9 @@ _APPEARANCE = (
     f"Then {APPEARANCE_SIZE} values of appearance, or zeros to go without: the tensor `{POOLED_FEATURES}` of "
     f"{NETWORKS_FOLDER}/{LANDMARK_NETWORK} as it reads that hand."
 )
+_PARTNER = (
+    "Then the landmarks of the same person's other hand, in the same pixels, or zeros for a hand alone."
+)
 _TRACK = [
     "The track of one hand, at 12 steps a second. It ends at the last step, and empty steps are zeros.",
     "Lengths are in palms. Each step has 21 landmarks as x, y; 1 if they were read; the area, x, y, two "
@@ -25,9 +28,10 @@ _TRACK = [
     "Only the tracker of gesture-models makes such tracks. To run it from another language, use the service.",
 ]
 _NOT_PIXELS = {
-    "landmarks": ONE_HAND,
-    "fingers": ONE_HAND,
-    "fusion": [*ONE_HAND, _APPEARANCE],
+    "landmarks": _HAND,
+    "fingers": _HAND,
+    "fusion": [*_HAND, _APPEARANCE],
+    "pair": [*_HAND, _APPEARANCE, _PARTNER],
     "trail": _TRACK,
     "trail_in_company": _TRACK,
 }
@@ -69,9 +73,22 @@ _DEPTH = (
 )
 
 
-def described(spec: InputSpec) -> list[str]:
+def decision(spec: BundleSpec) -> list[str]:
+    """How scores become a label."""
+    words = ["The label is that of the best score, or `none` if that score is under the label's threshold."]
+    if spec.read_in_pairs:
+        words.append(
+            "Run two hands in both orders, and average the scores. That label stands for both if it is in "
+            f"{spec.read_in_pairs}. Otherwise run each hand alone."
+        )
+    if spec.need_both:
+        words.append(f"For a hand alone, first move the scores of {spec.need_both} to `none`.")
+    return words
+
+
+def described(spec: InputSpec, appearance: bool = True) -> list[str]:
     if not spec.reads_pixels:
-        return _NOT_PIXELS[spec.reads]
+        return [step for step in _NOT_PIXELS[spec.reads] if appearance or step != _APPEARANCE]
     longest = CLIP_PIXELS if spec.reads_clips else PICTURE_PIXELS
     picture = f"Start from unmirrored RGB bytes, shrunk to at most {longest} pixels a side."
     clip = (

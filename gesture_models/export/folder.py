@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gesture_models.export.descriptions import ONE_HAND, described
-from gesture_models.export.landmarks_alone import LANDMARKS, reads_landmarks
-from gesture_models.export.vectors import Vector, record_vectors
+from gesture_models.export.descriptions import decision, described
+from gesture_models.export.landmarks_alone import HAND, reads_landmarks
+from gesture_models.export.vectors import COUNT, Vector, record_vectors
 from gesture_models.features.base import ModelInput
 from gesture_models.files import file_digest, write_atomically, write_json
 from gesture_models.runtime.bundle import FIRST_FORMAT_WITH_FEATURES, MODEL_FILE, Bundle
-from gesture_models.runtime.model import Model
 
 if TYPE_CHECKING:
     from gesture_models.export.mediapipe_task import TaskFile
@@ -23,8 +22,6 @@ GUIDE_FILE = "export.json"
 LITERT_FILE = "model.tflite"
 TASK_FILE = "gesture_recognizer.task"
 VECTORS_FOLDER = "test_vectors"
-
-DECISION = "The label is that of the best score, or `none` if that score is under the label's threshold."
 
 
 class ExportFolder:
@@ -37,20 +34,20 @@ class ExportFolder:
             if file.is_file() and name.parts[0] not in (LITERT_FILE, TASK_FILE, VECTORS_FOLDER):
                 write_atomically(folder / name, file.read_bytes())
         self.bundle = _whole(Bundle.open(folder))
-        model = Model(self.bundle)
-        self._vectors = record_vectors(model, folder / VECTORS_FOLDER)
+        self._vectors = record_vectors(self.bundle, folder / VECTORS_FOLDER)
         self.files: dict[str, dict[str, Any]] = {}
-        inputs = [vector.input for vector in self._vectors]
-        self._describe(MODEL_FILE, model.classifier.model_input.shape, described(bundle.spec.input), inputs)
+        spec, inputs = bundle.spec.input, [vector.input for vector in self._vectors]
+        self._describe(MODEL_FILE, ModelInput.of(spec).shape, described(spec), inputs)
 
     def add_litert(self) -> None:
         from gesture_models.export.litert import to_litert
 
         content = to_litert(self.bundle, [vector.input for vector in self._vectors])
         (self.folder / LITERT_FILE).write_bytes(content)
-        if reads_landmarks(self.bundle.spec.input):
+        if reads_landmarks(spec := self.bundle.spec.input):
             hands = [np.asarray(vector.landmarks) for vector in self._vectors]
-            self._describe(LITERT_FILE, LANDMARKS, ONE_HAND, hands)
+            shape = (2, *HAND) if spec.kind.pairs else HAND
+            self._describe(LITERT_FILE, shape, described(spec, appearance=False), hands)
         else:
             self.files[LITERT_FILE] = self.files[MODEL_FILE]
 
@@ -58,23 +55,20 @@ class ExportFolder:
         from gesture_models.export.mediapipe_task import CREDIT, in_mediapipe
 
         (self.folder / TASK_FILE).write_bytes(task.content())
-        vectors = record_vectors(Model(task.bundle), self.folder / VECTORS_FOLDER)
+        vectors = record_vectors(task.bundle, self.folder / VECTORS_FOLDER)[:COUNT]
+        hands = np.array([np.reshape(np.asarray(vector.landmarks), (-1, *HAND))[0] for vector in vectors])
         self.files[TASK_FILE] = {
             "input": "An unmirrored picture or frame, given to MediaPipe's GestureRecognizer.",
             "output": "The best label of each hand, with the thresholds already applied. MediaPipe places "
             "landmarks a little differently, so a doubtful label may differ from its test vector's.",
-            "labels": list(map(in_mediapipe, task.bundle.spec.labels)),
+            "labels": list(map(in_mediapipe, task.labels)),
             "architecture": task.bundle.spec.architecture,
             "agreement": agreement,
             "left_behind": left_behind,
             "credit": CREDIT,
             "test_vectors": [
-                {
-                    "picture": self._named(vector.file),
-                    "label": in_mediapipe(vector.answer.label),
-                    "score": round(vector.answer.score, 2),
-                }
-                for vector in vectors
+                {"picture": self._named(vector.file), "label": in_mediapipe(label)}
+                for vector, label in zip(vectors, task.labels_of(hands), strict=True)
             ],
         }
 
@@ -114,7 +108,7 @@ def exporting(bundle: Bundle, version: str | None, folder: Path) -> Iterator[Exp
             "architecture": spec.architecture,
             "labels": spec.labels,
             "thresholds": spec.thresholds,
-            "decision": DECISION,
+            "decision": decision(spec),
             "test_vectors": "Each `input` is a file of little-endian float32, in row-major order.",
             "files": export.files,
         }

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import math
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -16,20 +17,26 @@ from gesture_models.architectures.backend import tf
 from gesture_models.architectures.onnx_graph import INPUT, OUTPUT
 from gesture_models.console import native_noise_hidden
 from gesture_models.errors import GestureError
-from gesture_models.export.landmarks_alone import LANDMARKS, as_input, reads_landmarks, trial_hands
+from gesture_models.export.landmarks_alone import (
+    HAND_SIZE,
+    as_input,
+    bare_graph,
+    reads_landmarks,
+    trial_hands,
+)
 from gesture_models.export.tensorflow_ops import run_graph
+from gesture_models.features.base import ModelInput
 from gesture_models.runtime.bundle import MODEL_FILE, Bundle
-from gesture_models.runtime.classifier import Classifier
 
 TOLERANCE = 1e-3
 
 
 def to_litert(bundle: Bundle, examples: list[np.ndarray]) -> bytes:
     """For one sample at a time, and checked against the bundle on these inputs and others."""
-    classifier = Classifier(bundle)
+    classifier = bare_graph(bundle)
     shape = classifier.model_input.shape
     if reads_landmarks(bundle.spec.input):
-        score, given = landmark_scorer(bundle), trial_hands()
+        score, given = landmark_scorer(bundle), trial_hands(bundle.spec.input.kind.pairs)
         expected = classifier.run(as_input(given, shape))
     else:
         score = partial(run_graph, onnx.load(bundle.folder / MODEL_FILE))
@@ -41,12 +48,15 @@ def to_litert(bundle: Bundle, examples: list[np.ndarray]) -> bytes:
 
 
 def landmark_scorer(bundle: Bundle) -> Callable[[Any], Any]:
-    """From a tensor of one hand's landmarks to its scores."""
-    graph, shape = onnx.load(bundle.folder / MODEL_FILE), Classifier(bundle).model_input.shape
-    zeros = int(np.prod(shape) - np.prod(LANDMARKS))
-    return lambda hand: run_graph(
-        graph, tf.reshape(tf.pad(tf.reshape(hand, (-1,)), [(0, zeros)]), (1, *shape))
-    )
+    """As `as_input` and the graph after it, from a tensor of one hand or one pair."""
+    graph, shape = onnx.load(bundle.folder / MODEL_FILE), ModelInput.of(bundle.spec.input).shape
+
+    def score(hands: Any) -> Any:
+        row = tf.reshape(hands, (-1,))
+        parts = (row[:HAND_SIZE], tf.zeros(math.prod(shape) - row.shape[0]), row[HAND_SIZE:])
+        return run_graph(graph, tf.reshape(tf.concat([one for one in parts if one.shape[0]], 0), (1, *shape)))
+
+    return score
 
 
 def converted(function: Callable[..., Any], shapes: Mapping[str, tuple[int, ...]]) -> schema.ModelT:

@@ -15,13 +15,12 @@ import numpy as np
 from gesture_models.architectures.backend import tf
 from gesture_models.errors import GestureError
 from gesture_models.export.label_metadata import with_labels
-from gesture_models.export.landmarks_alone import as_input, trial_hands
+from gesture_models.export.landmarks_alone import as_input, bare_graph, trial_hands
 from gesture_models.export.litert import converted, landmark_scorer, packed, require_same, run_litert
 from gesture_models.export.palm_detector import adjusted
 from gesture_models.hands.networks.download import LANDMARK_NETWORK, PALM_NETWORK
 from gesture_models.labels import NONE
 from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle, BundleSpec
-from gesture_models.runtime.classifier import Classifier
 
 BACKGROUND = "None"
 CREDIT = (
@@ -47,17 +46,22 @@ class TaskFile:
         score = landmark_scorer(bundle)
         embedder = converted(lambda hand, *_: score(hand[..., :2]), EMBEDDER_INPUTS)
         task = cls(bundle, packed(embedder), _classifier(bundle.spec))
-        ours, hands = Classifier(bundle), trial_hands()
+        ours, hands = bare_graph(bundle), trial_hands()
         scores = task._embeddings(hands)
         require_same(scores, ours.run(as_input(hands, ours.model_input.shape)), bundle)
-        if task.labels_of(hands) != [ours.decide(row).label for row in scores]:
+        expected = [ours.decide(row).label for row in scores @ _one_handed(bundle.spec)]
+        if task.labels_of(hands) != expected:
             raise GestureError(f"{bundle.spec.name} gives other labels in MediaPipe, so nothing was written")
         return task
+
+    @property
+    def labels(self) -> list[str]:
+        return one_handed_labels(self.bundle.spec)
 
     def labels_of(self, hands: np.ndarray) -> list[str]:
         """What MediaPipe answers where it finds these landmarks, in the bundle's spelling."""
         winners = run_litert(self.classifier, self._embeddings(hands)).argmax(axis=1)
-        return [self.bundle.spec.labels[winner] for winner in winners]
+        return [self.labels[winner] for winner in winners]
 
     def content(self) -> bytes:
         networks = self.bundle.folder / NETWORKS_FOLDER
@@ -83,21 +87,33 @@ def in_mediapipe(label: str) -> str:
     return BACKGROUND if label == NONE else label
 
 
+def one_handed_labels(spec: BundleSpec) -> list[str]:
+    return [label for label in spec.labels if label not in spec.two_handed]
+
+
+def _one_handed(spec: BundleSpec) -> np.ndarray:
+    """A matrix that moves the scores of two-handed labels to `none`, as MediaPipe reads each hand alone."""
+    places = [spec.labels.index(NONE if label in spec.two_handed else label) for label in spec.labels]
+    return np.eye(len(places), dtype=np.float32)[places]
+
+
 def _classifier(spec: BundleSpec) -> bytes:
     """MediaPipe answers with the best score, so one that is under its threshold is added to `None`'s."""
-    for label in spec.labels:
+    labels = one_handed_labels(spec)
+    for label in labels:
         if label == BACKGROUND or "\n" in label or "\r" in label:
             raise GestureError(f"MediaPipe cannot have a gesture named {label!r}. Rename that label.")
-    thresholds = np.array([spec.thresholds.get(label, 0) for label in spec.labels], np.float32)
-    is_none = np.array([label == NONE for label in spec.labels], np.float32)
+    thresholds = np.array([spec.thresholds.get(label, 0) for label in labels], np.float32)
+    is_none = np.array([label == NONE for label in labels], np.float32)
 
-    def decided(scores: Any) -> Any:
-        is_best = tf.equal(tf.argmax(scores, 1, tf.int32)[:, None], tf.range(len(spec.labels)))
+    def decided(embedding: Any) -> Any:
+        scores = embedding @ _one_handed(spec)[:, np.isin(spec.labels, labels)]
+        is_best = tf.equal(tf.argmax(scores, 1, tf.int32)[:, None], tf.range(len(labels)))
         refused = scores * tf.cast(is_best, tf.float32) * tf.cast(scores < thresholds, tf.float32)
         return scores - refused + tf.reduce_sum(refused, 1, keepdims=True) * is_none
 
     model = converted(decided, {"embedding": (len(spec.labels),)})
-    return with_labels(model, list(map(in_mediapipe, spec.labels)))
+    return with_labels(model, list(map(in_mediapipe, labels)))
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from gesture_models.export.landmarks_alone import as_input, reads_landmarks
+from gesture_models.export.landmarks_alone import HAND, as_input, bare_graph, reads_landmarks
 from gesture_models.features.base import ModelInput
+from gesture_models.runtime.bundle import Bundle
 from gesture_models.runtime.classifier import Answer
 from gesture_models.runtime.model import Model
 from gesture_models.synthetic.render.poses import POSE_LABELS, render_pose
@@ -23,24 +24,35 @@ _CLEAREST = ("open_palm", "peace", "thumbs_up", "fist", "ok", "rock")
 class Vector:
     file: Path
     landmarks: np.ndarray | None
-    """Of the hand that a model of stills reads, in pixels of the file."""
+    """Of the hand or the pair that a model of stills reads, in pixels of the file."""
     input: np.ndarray
     answer: Answer
 
 
-def record_vectors(model: Model, folder: Path) -> list[Vector]:
-    classifier, spec = model.classifier, model.bundle.spec
-    poses = dict.fromkeys(_CLEAREST + POSE_LABELS[:-1])
+def record_vectors(bundle: Bundle, folder: Path) -> list[Vector]:
+    """Each has one hand. For a model of pairs, a last one shows two."""
+    model, graph, spec = Model(bundle), bare_graph(bundle), bundle.spec.input
+    poses = sorted(
+        dict.fromkeys(_CLEAREST + POSE_LABELS[:-1]), key=lambda pose: pose not in bundle.spec.labels
+    )
+    files = [write_probe(graph.model_input, pose, folder) for pose in poses[:COUNT]]
+    if spec.kind.pairs:
+        picture = render_pose(poses[0], seed=1)
+        Image.fromarray(np.hstack([picture, picture[:, ::-1]])).save(both := folder / "two_hands.png")
+        files.append(both)
     vectors = []
-    for pose in sorted(poses, key=lambda pose: pose not in spec.labels)[:COUNT]:
-        footage = model.footage(file := write_probe(classifier.model_input, pose, folder))
-        if (inputs := classifier.inputs(footage)) is None:
+    for file in files:
+        if (inputs := graph.inputs(footage := model.footage(file))) is None:
             file.unlink()
             continue
-        landmarks = footage.hands[0].landmarks if spec.input.needs_hands and not footage.is_clip else None
-        if landmarks is not None and reads_landmarks(spec.input):
-            inputs = as_input(landmarks[None], classifier.model_input.shape)
-        vectors.append(Vector(file, landmarks, inputs[0], classifier.decide(classifier.run(inputs)[0])))
+        landmarks = footage.hands[0].landmarks if spec.needs_hands and not spec.reads_clips else None
+        if spec.kind.pairs:
+            landmarks = np.array([*(hand.landmarks for hand in footage.hands), np.zeros(HAND)], np.float32)[
+                :2
+            ]
+        if landmarks is not None and reads_landmarks(spec):
+            inputs = as_input(landmarks[None], graph.model_input.shape)
+        vectors.append(Vector(file, landmarks, inputs[0], graph.decide(graph.run(inputs)[0])))
     return vectors
 
 

@@ -21,7 +21,7 @@ STAND_IN = "landmark_svm"
 
 @dataclass(frozen=True)
 class Agreement:
-    """Shares of the test pictures in which a hand is found."""
+    """Shares of the test pictures of one-handed poses in which a hand is found."""
 
     pictures: int
     rendered: bool
@@ -42,6 +42,7 @@ def stand_in(teacher: Bundle, data: TaskData, folder: Path) -> Bundle:
     rows, spec = usable(data.rows), teacher.spec
     pictures = _with_hands(rows[rows["side"] != "test"], teacher)
     taught = pictures.assign(label=_answers(teacher, pictures, data))
+    taught = taught[~taught["label"].isin(spec.two_handed)]
     if (taught["label"][taught["side"] == "train"] == NONE).all():
         raise GestureError(
             f"MediaPipe classifies landmarks, and {spec.name} sees a gesture in none of the "
@@ -51,6 +52,7 @@ def stand_in(teacher: Bundle, data: TaskData, folder: Path) -> Bundle:
         data,
         rows=pd.concat([taught, rows[rows["source"] == SUPPLIED]]),
         mirrored_labels={label: data.mirrored_labels.get(label) for label in spec.labels},
+        two_handed=[],
     )
     return train(spec.name, Recipe(task=spec.task, architecture=STAND_IN), lessons, folder, Shortcuts())
 
@@ -71,7 +73,9 @@ def agreement(
 
 
 def _with_hands(rows: pd.DataFrame, bundle: Bundle) -> pd.DataFrame:
-    return readable_by(rows[rows["hand_found"] & (rows["form"] != "landmarks")], bundle.spec.input)
+    """The pictures of one-handed poses, each with its gesturing hand alone."""
+    kept = rows["hand_found"] & (rows["form"] != "landmarks") & ~rows["label"].isin(bundle.spec.two_handed)
+    return readable_by(rows[kept], bundle.spec.input).assign(partner=b"")
 
 
 def _answers(bundle: Bundle, rows: pd.DataFrame, data: TaskData) -> list[str]:

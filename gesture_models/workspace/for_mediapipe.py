@@ -3,9 +3,10 @@
 from gesture_models.console import printable, say
 from gesture_models.errors import GestureError
 from gesture_models.export.folder import TASK_FILE, ExportFolder
-from gesture_models.export.landmarks_alone import LANDMARKS, reads_landmarks
-from gesture_models.export.mediapipe_task import TaskFile
+from gesture_models.export.landmarks_alone import HAND, reads_landmarks
+from gesture_models.export.mediapipe_task import TaskFile, one_handed_labels
 from gesture_models.features.base import ModelInput
+from gesture_models.labels import NONE
 from gesture_models.paths import Workspace
 from gesture_models.training.distillation import STAND_IN, agreement, stand_in
 from gesture_models.training.train import TaskData
@@ -21,7 +22,12 @@ LEFT_BEHIND = (
 def add_mediapipe(export: ExportFolder) -> None:
     bundle = reader = export.bundle
     spec = bundle.spec
-    is_exact = ModelInput.of(spec.input).shape == LANDMARKS
+    if one_handed_labels(spec) == [NONE]:
+        raise GestureError(
+            f"MediaPipe classifies one hand at a time, and every gesture of {spec.task} takes both. "
+            "Use --litert, or run `gestures serve`."
+        )
+    is_exact = ModelInput.of(spec.input).shape == HAND
     data = None if is_exact else _task_data(spec.task)
     if not reads_landmarks(spec.input):
         if data is None:
@@ -36,7 +42,9 @@ def add_mediapipe(export: ExportFolder) -> None:
     left_behind = list(LEFT_BEHIND)
     if not is_exact:
         left_behind.append("all that the model sees of a picture beyond one hand's landmarks")
-    if lost := [label for label in spec.labels if label not in reader.spec.labels]:
+    if spec.two_handed:
+        left_behind.append(f"the labels that take both hands: {', '.join(spec.two_handed)}")
+    if lost := [label for label in one_handed_labels(spec) if label not in task.labels]:
         left_behind.append(f"the labels that the model gave to no training picture: {', '.join(lost)}")
     agreed = agreement(bundle, task.labels_of, data) if data else None
     export.add_task(task, left_behind, agreed)

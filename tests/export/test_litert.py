@@ -13,7 +13,7 @@ from gesture_models.export.litert import to_litert
 from gesture_models.export.tracing import with_features
 from gesture_models.features.base import ModelInput
 from gesture_models.features.kinds import INPUT_KINDS
-from gesture_models.features.spec import InputSpec
+from gesture_models.features.spec import APPEARANCE_SIZE, InputSpec
 from gesture_models.files import read_json
 from gesture_models.runtime.bundle import Bundle, BundleSpec
 
@@ -40,8 +40,10 @@ def test_every_architecture_converts(name, tmp_path):
     bundle = Bundle.write(tmp_path, stated, with_features(graph, kind).SerializeToString())
 
     runner = Interpreter(model_content=to_litert(bundle, list(inputs))).get_signature_runner()
-    given = inputs[:1] if spec.reads_pixels or spec.reads_clips else rng.random((1, 21, 2), np.float32)
-    whole = np.pad(given.ravel(), (0, inputs[0].size - given.size)).reshape(1, *kind.shape)
+    given = whole = inputs[:1]
+    if spec.kind.appearance:
+        whole[:, 42 : 42 + APPEARANCE_SIZE] = 0
+        given = whole[whole != 0].reshape((1, 2, 21, 2) if spec.kind.pairs else (1, 21, 2))
     (expected,) = onnxruntime.InferenceSession(tmp_path / "model.onnx").run(None, {"input": whole})
     np.testing.assert_allclose(runner(input=given)["scores"], expected, atol=1e-4)
 

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from gesture_models.architectures.onnx_graph import INPUT, Graph
 from gesture_models.dataset.loading.stored import load_inputs
 from gesture_models.dataset.manifest import usable
 from gesture_models.export.landmarks_alone import as_input
+from gesture_models.export.litert import run_litert
 from gesture_models.features.spec import InputSpec
 from gesture_models.files import read_json, write_atomically
 from gesture_models.hands.networks.download import NETWORK_FILES, PALM_NETWORK, hand_networks
@@ -23,6 +25,8 @@ from gesture_models.paths import Workspace
 from gesture_models.runtime.bundle import Bundle, BundleSpec
 from gesture_models.runtime.classifier import Classifier
 from gesture_models.synthetic.render.poses import render_pose
+from gesture_models.training.recipe import Recipe
+from gesture_models.training.train import Shortcuts, train
 from gesture_models.workspace.project import Project
 
 TASK = "gesture_recognizer.task"
@@ -131,6 +135,35 @@ def test_the_detector_passes_the_palms_that_ours_does_and_undoes_mediapipes_tilt
     assert ours and odds[1] == pytest.approx(np.array(odds[0]) * 0.7 / 0.3, rel=0.01)
     assert theirs[0].center == pytest.approx(ours[0].center, abs=0.5)
     assert np.degrees(ours[0].region.angle - theirs[0].region.angle) == pytest.approx(26.6, abs=0.5)
+
+
+def test_two_handed_labels_stay_behind_but_reach_litert(
+    site, page, school, taught, export, tmp_path, monkeypatch
+):
+    data = replace(Project.of(Workspace.at(school[0])).task_data("pose"), two_handed=[])
+    recipe = Recipe(task="pose", architecture="hand_pair", training={"epochs": 6, "learning_rate": 0.003})
+    bundle = train("pair", recipe, data, tmp_path, Shortcuts()).amended(
+        two_handed=["fist"], need_both=["fist"]
+    )
+    monkeypatch.chdir(school[0])
+    said = export(bundle.folder, folder := site / "pair", "--mediapipe", "--litert")
+    assert "the labels that take both hands: fist" in said
+    guide = read_json(folder / "export.json")
+    assert guide["files"][TASK]["labels"] == ["open_palm", "peace", taught, "None"]
+    found = hands_in(page, site, folder / TASK, pictures(site, "fist", "open_palm"))
+    assert [hands[0]["label"] for hands in found] == ["none", "open_palm"]
+
+    assert "both orders" in guide["decision"][1]
+    vectors = guide["files"]["model.tflite"]["test_vectors"]
+    hands = np.array([vector["landmarks"] for vector in vectors])
+    assert hands[:, 1].any(axis=(1, 2)).tolist() == [False] * 4 + [True]
+    scores = run_litert((folder / "model.tflite").read_bytes(), hands)
+    np.testing.assert_allclose(scores, [vector["scores"] for vector in vectors], atol=1e-4)
+    assert vectors[2]["label"] == "fist"
+
+    bundle.amended(two_handed=bundle.spec.labels[:-1])
+    with pytest.raises(GestureError, match="one hand at a time, and every gesture of pose takes both"):
+        export(bundle.folder, tmp_path / "out", "--mediapipe")
 
 
 def test_what_mediapipe_cannot_take_is_refused(released, export, tmp_path):
