@@ -94,17 +94,20 @@ class Media:
             yield frame
 
     def _played(self, sharp: bool) -> Iterator[tuple[np.ndarray, float]]:
-        kept: list[tuple[np.ndarray, float]] | None = []
+        kept: list[tuple[np.ndarray, float]] | None = None if self._kept else []
+        is_large = False
         for shot in thinned(self.shots(), KEPT_FPS):
-            frame = self._pixels(shot)
+            if kept is not None or not is_large:
+                frame = self._pixels(shot)
+                is_large = sharp and max(self.original_size) > CLIP_PIXELS
             if kept is not None:
                 kept.append((frame, shot.seconds))
                 kept = kept if len(kept) * frame.nbytes <= KEPT_BYTES else None
-            if sharp and max(self.original_size) > CLIP_PIXELS:
+            if is_large:
                 large, _ = shot.decode(PICTURE_PIXELS)
                 frame = cv2.flip(large, 1) if self._mirrored else large
             yield frame, shot.seconds
-        self._kept = kept
+        self._kept = self._kept or kept
 
     def _frames(self) -> Iterator[tuple[float, Callable[[], np.ndarray]]]:
         if self._kept is not None:
