@@ -1,12 +1,13 @@
 """Watching a camera or a video for gestures."""
 
 import json
+import os
 from contextlib import closing, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from gesture_models.cli.options import json_option, mirrored_option
+from gesture_models.cli.options import json_option, max_hands_option, mirrored_option
 from gesture_models.console import printable, say
 from gesture_models.errors import GestureError
 
@@ -15,31 +16,49 @@ if TYPE_CHECKING:
     from gesture_models.runtime.events.stream import Event, Update
     from gesture_models.runtime.recognizer import Recognizer
 
+CAMERA_VARIABLE = "GESTURES_CAMERA"
+
+camera_option: Any = click.option(
+    "--camera",
+    metavar="N|URL",
+    help=f"A camera's number, or its RTSP or HTTP address. With a password, prefer {CAMERA_VARIABLE}: "
+    "others can read a command line.  [default: 0]",
+)
+
+
+def chosen_camera(camera: str | None, video: object) -> str:
+    if video is not None and camera is not None:
+        raise click.UsageError("Give --video or --camera, not both.")
+    return camera or os.environ.get(CAMERA_VARIABLE) or "0"
+
 
 @click.command()
 @click.argument("models", metavar="MODEL...", nargs=-1, required=True)
 @click.option("--video", metavar="FILE", help="Read a video, as fast as possible.")
-@click.option("--camera", metavar="N", type=click.IntRange(0, 999), help="Read a camera.  [default: 0]")
+@camera_option
 @mirrored_option
+@max_hands_option
 @json_option
 @click.option("--scores", is_flag=True, help="A line for every frame, with each model's scores.")
 @click.option("--keys", is_flag=True, help="Press the keys that commands such as key:space name.")
 def watch(
     models: tuple[str, ...],
     video: str | None,
-    camera: int | None,
+    camera: str | None,
     mirrored: bool,
+    max_hands: int | None,
     as_json: bool,
     scores: bool,
     keys: bool,
 ) -> None:
     """Write a line for each event in a camera or video. With a camera, a new champion takes over live."""
-    if video is not None and camera is not None:
-        raise click.UsageError("Give --video or --camera, not both.")
+    camera = chosen_camera(camera, video)
     from gesture_models.runtime.recognizer import Recognizer
-    from gesture_models.vision.feeds import camera_feed, video_feed
+    from gesture_models.vision.feeds import camera_feed, camera_name, refuse_address, video_feed
 
-    first, *others = (Recognizer.load(model, follow=video is None) for model in models)
+    for model in models:
+        refuse_address(model, "a model")
+    first, *others = (Recognizer.load(model, follow=video is None, max_hands=max_hands) for model in models)
     keyboard = _keyboard_for([first, *others]) if keys else None
     stream = first.stream(*others, mirrored=mirrored)
 
@@ -50,12 +69,12 @@ def watch(
             if keyboard:
                 keyboard.press(event.command)
 
-    feed = camera_feed(camera or 0) if video is None else video_feed(video)
+    feed = camera_feed(camera) if video is None else video_feed(video)
     update = None
     with closing(feed), suppress(KeyboardInterrupt):
         for frame, seconds in feed:
             if update is None and video is None:
-                say(f"Watching camera {camera or 0}. Ctrl+C stops.")
+                say(f"Watching camera {camera_name(camera)}. Ctrl+C stops.")
             update = stream.push(frame, seconds)
             if scores:
                 click.echo(json.dumps(update.to_dict()) if as_json else _scores_line(update))

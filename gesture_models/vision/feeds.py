@@ -1,11 +1,15 @@
 """Cameras and video files as iterators of an RGB frame and its time in seconds."""
 
+import math
 import os
+import re
 import threading
 import time
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
+from contextlib import closing
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -14,7 +18,9 @@ from gesture_models.console import native_noise_hidden
 from gesture_models.errors import GestureError
 from gesture_models.vision.decoding import shots_of
 from gesture_models.vision.limits import MAX_EDGE
+from gesture_models.vision.media import Shot
 
+Frame = TypeVar("Frame")
 Feed = Generator[tuple[np.ndarray, float], None, None]
 
 _SILENT_CAMERA_SECONDS = 10
@@ -22,12 +28,55 @@ _SILENT_CAMERA_SECONDS = 10
 
 def video_feed(path: str | os.PathLike[str]) -> Feed:
     """Every frame of a video, animation or folder of frames of any length, with its own timestamps."""
-    for shot in shots_of(Path(path)):
+    refuse_address(os.fspath(path), "a video file")
+    yield from _decoded(shots_of(Path(path)))
+
+
+def camera_feed(camera: int | str) -> Feed:
+    """A camera's newest frame each time, timed from when it opened. A slow consumer misses the rest.
+
+    `camera` is its number, or an RTSP or HTTP address, which is connected to again whenever it is lost.
+    """
+    return _local_feed(int(camera)) if _is_number(camera) else _network_feed(str(camera))
+
+
+def camera_name(camera: int | str) -> str:
+    """Safe to show: of an address, only the scheme and the host."""
+    if _is_number(camera):
+        return str(camera)
+    from gesture_models.vision.network_cameras import Address
+
+    return Address.parse(str(camera)).name
+
+
+def refuse_address(text: str, wanted: str) -> None:
+    """Before an error could quote it, password and all."""
+    if re.match(r"\s*(rtsps?|https?):[/\\]", text, re.IGNORECASE):
+        raise GestureError(f"An address was given for {wanted}. To read it, give it as the camera.")
+
+
+def _is_number(camera: int | str) -> bool:
+    return bool(re.fullmatch("[0-9]{1,4}", str(camera)))
+
+
+def _decoded(shots: Iterable[Shot]) -> Feed:
+    for shot in shots:
         yield shot.decode(MAX_EDGE)[0], shot.seconds
 
 
-def camera_feed(index: int) -> Feed:
-    """A camera's newest frame each time, timed from when it opened. A slow consumer misses the rest."""
+def _network_feed(text: str) -> Feed:
+    # FFmpeg takes a while to load.
+    from gesture_models.vision.network_cameras import Address, network_shots
+
+    address, stopped = Address.parse(text), threading.Event()
+    with closing(newest_frames(network_shots(address, stopped), address.name, math.inf)) as shots:
+        try:
+            yield from _decoded(shots)
+        finally:
+            stopped.set()
+
+
+def _local_feed(index: int) -> Feed:
     with native_noise_hidden():
         capture = cv2.VideoCapture(index)
     if not capture.isOpened():
@@ -47,9 +96,11 @@ def _live_frames(capture: cv2.VideoCapture) -> Feed:
         capture.release()
 
 
-def newest_frames(feed: Feed, name: str) -> Feed:
+def newest_frames(
+    feed: Generator[Frame, None, None], name: str, patience: float = _SILENT_CAMERA_SECONDS
+) -> Generator[Frame, None, None]:
     """Drains a feed on a thread, so that frames never queue up behind a slow consumer."""
-    newest: deque[tuple[np.ndarray, float]] = deque(maxlen=1)
+    newest: deque[Frame] = deque(maxlen=1)
     news, is_over = threading.Condition(), threading.Event()
     failures: list[Exception] = []
 
@@ -74,8 +125,11 @@ def newest_frames(feed: Feed, name: str) -> Feed:
     try:
         while True:
             with news:
-                if not news.wait_for(lambda: newest or is_over.is_set(), _SILENT_CAMERA_SECONDS):
-                    raise GestureError(f"{name} gave no frame for {_SILENT_CAMERA_SECONDS} s")
+                deadline = time.monotonic() + patience
+                # A second at a time, since on Windows Ctrl+C does not end a wait.
+                while not news.wait_for(lambda: newest or is_over.is_set(), 1):
+                    if time.monotonic() > deadline:
+                        raise GestureError(f"{name} gave no frame for {patience} s")
                 if not newest:
                     break
                 timed_frame = newest.pop()

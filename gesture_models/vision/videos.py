@@ -31,12 +31,12 @@ _CONTAINERS = (
 _FRAMES_HELD = 20
 # H.264 does hold that many even at 4K, and tables of a like size for each.
 _H264_FRAMES_HELD = 40
-_MOST_PIXELS = MAX_MEMORY // _FRAMES_HELD
+MOST_PIXELS = MAX_MEMORY // _FRAMES_HELD
 _OPTIONS = {
     "format_whitelist": ",".join(_CONTAINERS),
     "protocol_whitelist": "none",
     # FFmpeg decodes a frame as it opens a file, and a later one may be larger than the header said.
-    "max_pixels": str(_MOST_PIXELS),
+    "max_pixels": str(MOST_PIXELS),
 }
 _NOT_FOOTAGE = Disposition.attached_pic | Disposition.still_image | Disposition.dependent
 # These state no length, so only their last bytes show that they are whole.
@@ -70,7 +70,7 @@ class Video:
         self._size = decoder.width, decoder.height
         if not all(self._size) or not decoder.format:
             raise MediaError(
-                name, f"damaged, or its frames are over the limit of {_MOST_PIXELS / 1e6:.0f} megapixels"
+                name, f"damaged, or its frames are over the limit of {MOST_PIXELS / 1e6:.0f} megapixels"
             )
         bytes_a_pixel = 1 if self._format in _ANIMATIONS else decoder.format.padded_bits_per_pixel / 8
         held = _H264_FRAMES_HELD if decoder.name == "h264" else _FRAMES_HELD
@@ -118,7 +118,7 @@ class Video:
             if last is None or time > last:
                 start, last = time if start is None else start, time
                 turn = turn or _turn_of(frame)
-                yield Shot((time - start) * self._tick, partial(_pixels, frame, scaler, stretch, turn))
+                yield Shot((time - start) * self._tick, partial(frame_pixels, frame, scaler, stretch, turn))
         if frame is None:
             raise MediaError(self._name, "holds no frames")
         if frame.is_corrupt:
@@ -230,7 +230,7 @@ def _time_of(packet: Any) -> int | None:
     return packet.dts if packet.pts is None else packet.pts
 
 
-def _pixels(
+def frame_pixels(
     frame: av.VideoFrame, scaler: VideoReformatter, stretch: float, turn: Turn, edge: int
 ) -> tuple[np.ndarray, Size]:
     size = max(round(frame.width * stretch), 1), frame.height

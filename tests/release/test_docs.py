@@ -20,9 +20,10 @@ BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 RUN_ELSEWHERE = {
     r"make |source \.venv": ".ci/run and the make targets themselves",
     r"pip install": "test_install.py",
-    r".*(HOST|BUCKET|PASSWORD)|prefect server start": "tests/team, and tests/serve for the token",
+    r".*(HOST|BUCKET|PASSWORD)|prefect server start": "tests/team, tests/serve and tests/runtime",
     r"gestures serve --host|export GESTURES_(ADMIN_)?TOKEN": "tests/serve",
     r"mlflow models serve": "tests/team",
+    r"npm install|python -m http.server": "tests/export",
     r".*--keys": "tests/runtime, on a virtual screen",
 }
 SERVER_PORTS = {"gestures serve": 8000, "mlflow server": 5000, "gestures schedule": 4200}
