@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gesture_models.cli.options import FILE, mirrored_option
+from gesture_models.cli.options import FILE, FOLDER, max_hands_option, mirrored_option
+from gesture_models.cli.watch import camera_option, chosen_camera
 from gesture_models.console import printable, say
 from gesture_models.errors import GestureError
 from gesture_models.paths import Workspace
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     import socket
 
     from gesture_models.serve.studio import Studio
+    from gesture_models.serve.traffic.keeper import Keeper
     from gesture_models.vision.feeds import Feed
     from gesture_models.vision.media import Media
 
@@ -44,24 +46,46 @@ _COUNT = click.IntRange(1)
     envvar="GESTURES_ADMIN_TOKEN",
     help="Also allows recording, reports and retraining. Prefer GESTURES_ADMIN_TOKEN.",
 )
+@click.option(
+    "--allow-origin",
+    "origins",
+    metavar="ORIGIN",
+    multiple=True,
+    help="Let this site's pages call, such as https://app.example. Tokens still hold.",
+)
 @click.option("--certificate", type=FILE, help="Serve HTTPS, which a camera on another machine needs.")
 @click.option("--key", type=FILE, help="The certificate's private key, if that is a separate file.")
 @click.option("--serve-only", is_flag=True, help="Offer no recording, reports or retraining.")
 @click.option("--max-upload-mb", type=_COUNT, default=64, help="A larger upload gets a 413.")
 @click.option("--max-uploads", type=_COUNT, default=64, help="At one time. Further ones get a 503.")
 @click.option("--max-streams", type=_COUNT, default=8, help="At one time. Further ones get a 503.")
+@max_hands_option
+@click.option("--shadow", is_flag=True, help="Also run each task's challenger, and count disagreements.")
+@click.option("--challenger", "challengers", metavar="MODEL", multiple=True, help="Shadow with this model.")
+@click.option("--keep-hard", is_flag=True, help="Store unsure and disputed inputs, for `gestures review`.")
+@click.option("--keep-mb", type=click.FloatRange(0.01, 1e6), default=200, help="Beyond it, the easiest go.")
+@click.option("--keep-days", type=click.FloatRange(0, 3650, min_open=True), default=14, help="Then they go.")
+@click.option("--keep-in", type=FOLDER, help="Where they wait.  [default: the workspace's data/traffic]")
 def serve(
     models: tuple[str, ...],
     host: str,
     port: int,
     token: str | None,
     admin_token: str | None,
+    origins: tuple[str, ...],
     certificate: Path | None,
     key: Path | None,
     serve_only: bool,
     max_upload_mb: int,
     max_uploads: int,
     max_streams: int,
+    max_hands: int | None,
+    shadow: bool,
+    challengers: tuple[str, ...],
+    keep_hard: bool,
+    keep_mb: float,
+    keep_days: float,
+    keep_in: Path | None,
 ) -> None:
     """Serve every task's champion, or each MODEL, over HTTP and in a browser page."""
     import logging
@@ -72,17 +96,25 @@ def serve(
     from gesture_models.serve.app import create_app
     from gesture_models.serve.catalogue import Catalogue
     from gesture_models.serve.limits import FRAME_BYTES, ServiceLimits
+    from gesture_models.serve.traffic.challengers import Challengers
 
     if key and not certificate:
         raise click.UsageError("--key needs --certificate")
-    access = Access(host, token, admin_token)
+    source_of = click.get_current_context().get_parameter_source
+    for name in ("keep_mb", "keep_days", "keep_in"):
+        if not keep_hard and source_of(name) != click.core.ParameterSource.DEFAULT:
+            raise click.UsageError(f"--{name.replace('_', '-')} needs --keep-hard")
+    access = Access(host, token, admin_token, origins)
     # So that promotions, and trouble with the registry, show on stderr.
     log = logging.getLogger("gesture_models")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
-    catalogue, limits = Catalogue(models), ServiceLimits(max_upload_mb, max_uploads, max_streams)
+    catalogue, limits = Catalogue(models, max_hands), ServiceLimits(max_upload_mb, max_uploads, max_streams)
+    studio = _studio() if access.has_admins and not serve_only else None
+    shadows = Challengers(catalogue, challengers, by_alias=shadow)
+    keeper = _keeper(keep_in, keep_mb, keep_days) if keep_hard else None
     config = uvicorn.Config(
-        create_app(catalogue, access, limits, _studio() if access.has_admins and not serve_only else None),
+        create_app(catalogue, access, limits, studio, shadows, keeper),
         log_level="warning",
         server_header=False,
         ssl_certfile=certificate,
@@ -119,9 +151,26 @@ def _listen(host: str, port: int) -> "socket.socket":
     return listener
 
 
+def _keeper(folder: Path | None, megabytes: float, days: float) -> "Keeper":
+    from gesture_models.recording.kept import KeptInputs
+    from gesture_models.serve.traffic.keeper import Keeper
+
+    workspace = Workspace.nearest()
+    if folder:
+        store = KeptInputs(folder.resolve())
+    elif workspace:
+        store = KeptInputs.of(workspace)
+    else:
+        raise GestureError("--keep-hard needs a workspace to keep inputs in, or --keep-in DIR")
+    keeper = Keeper(store, megabytes, days, workspace.source_path("data/raw") if workspace else None)
+    say(f"Keeping the hardest inputs in {store.folder}: up to {megabytes:g} MB, each for {days:g} days.")
+    return keeper
+
+
 def _studio() -> "Studio | None":
     workspace = Workspace.nearest()
-    if not (workspace and os.access(workspace.root, os.W_OK) and all(map(find_spec, ("dvc", "prefect")))):
+    can_train = os.name == "posix" and all(map(find_spec, ("dvc", "prefect")))
+    if not (can_train and workspace and os.access(workspace.root, os.W_OK)):
         return None
     from gesture_models.recording.recorder import Recorder
     from gesture_models.serve.retraining import Retraining
@@ -147,10 +196,8 @@ def retrain(models: tuple[str, ...]) -> None:
 @click.argument("label")
 @click.option("--person", required=True, help="Who performs it.")
 @click.option("--task", default="pose", help="It decides between stills and clips.")
-@click.option(
-    "--video", type=click.Path(exists=True, path_type=Path), help="Read this file instead of a camera."
-)
-@click.option("--camera", type=click.IntRange(0), help="The camera's number.  [default: 0]")
+@click.option("--video", type=click.Path(path_type=Path), help="Read this file instead of a camera.")
+@camera_option
 @click.option("--count", type=_COUNT, help="How many to keep.  [default: 20, or the whole video]")
 @click.option("--every", type=click.FloatRange(0, 3600), default=0.3, help="Seconds between stills.")
 @click.option(
@@ -165,7 +212,7 @@ def record(
     person: str,
     task: str,
     video: Path | None,
-    camera: int | None,
+    camera: str | None,
     count: int | None,
     every: float,
     seconds: float | None,
@@ -178,14 +225,14 @@ def record(
     from gesture_models.recording.layout import NoHandError, checked_text
     from gesture_models.recording.recorder import Recorder
     from gesture_models.vision.decoding import read_media
-    from gesture_models.vision.feeds import camera_feed, video_feed
+    from gesture_models.vision.feeds import camera_feed, refuse_address, video_feed
 
-    if video and camera is not None:
-        raise click.UsageError("Give --video or --camera, not both")
+    camera = chosen_camera(camera, video)
+    refuse_address(str(video), "a video file")
     label, person = checked_text(label, "label"), checked_text(person, "person's name")
     recorder = Recorder(Workspace.find())
     form = recorder.task(task).input
-    feed = video_feed(video) if video else camera_feed(camera or 0)
+    feed = video_feed(video) if video else camera_feed(camera)
     if form == "stills":
         cut = takes.stills(feed if video else _counted_down(feed, countdown), every)
     elif video:

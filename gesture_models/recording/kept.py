@@ -1,9 +1,12 @@
 """The hardest inputs that a service met, waiting for a label: `<task>/<id>.json` beside each one's file."""
 
+import re
 import time
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from gesture_models.errors import GestureError
@@ -13,6 +16,9 @@ from gesture_models.vision.encoding import suffix_for, write_media
 from gesture_models.vision.media import Media
 
 TRAFFIC_FOLDER = "data/traffic"
+
+_OWN_FILE = re.compile(r"\.?[0-9a-f]{32}\.(jpg|mp4|partial)")
+_WRITING_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,10 @@ class KeptInputs:
         return cls(workspace.home / TRAFFIC_FOLDER)
 
     def waiting(self, task: str | None = None) -> list[KeptInput]:
-        """Of one task or of all, the hardest first. Whatever has expired is deleted."""
+        """Of one task or of all. Whatever has expired is deleted.
+
+        The suggested labels take turns, each with its hardest first, so that no one pose crowds out the rest.
+        """
         found = {}
         for note in self.folder.glob("*/*.json"):
             with suppress(FileNotFoundError):
@@ -72,11 +81,18 @@ class KeptInputs:
         self._read, now = found, time.time()
         self.discard(kept for kept in found.values() if kept.expires <= now)
         alive = (kept for kept in found.values() if kept.expires > now and task in (None, kept.task))
-        return sorted(alive, key=lambda kept: (-kept.doubt.hardness, -kept.expires))
+        turns: dict[tuple[str, str], Iterator[int]] = defaultdict(count)
+        hardest = sorted(alive, key=lambda kept: (-kept.doubt.hardness, -kept.expires))
+        return sorted(hardest, key=lambda kept: next(turns[kept.task, kept.doubt.suggested]))
 
     def find(self, task: str, name: str) -> KeptInput | None:
         """By its id or its path."""
         return next((kept for kept in self.waiting(task) if kept.id == Path(name).stem), None)
+
+    def knows(self, task: str, name: str, sources: Path | None) -> bool:
+        """Whether it waits already, or has been labelled and lies in the folder of `sources`."""
+        labelled = (sources / source_name(task)).glob(f"*/{name}.*") if sources else ()
+        return (self.folder / task / f"{name}.json").exists() or any(labelled)
 
     def keep(self, task: str, name: str, media: Media, doubt: Doubt, seconds: float) -> KeptInput:
         file = self.folder / task / f"{name}{suffix_for(media)}"
@@ -90,6 +106,22 @@ class KeptInputs:
         for kept in inputs:
             _note_of(kept.path).unlink(missing_ok=True)
             kept.path.unlink(missing_ok=True)
+
+    def trim(self, most_bytes: float) -> None:
+        """Keeps those that fit, from the head of the queue."""
+        for kept in self.waiting():
+            if kept.size <= most_bytes:
+                most_bytes -= kept.size
+            else:
+                self.discard([kept])
+
+    def sweep(self) -> None:
+        """Deletes the files that a kill left without a note, and that would so never expire."""
+        for file in self.folder.glob("*/*"):
+            with suppress(FileNotFoundError):
+                is_left = _OWN_FILE.fullmatch(file.name) and not _note_of(file).exists()
+                if is_left and file.stat().st_mtime < time.time() - _WRITING_SECONDS:
+                    file.unlink()
 
 
 def source_name(task: str) -> str:

@@ -17,6 +17,8 @@ def label_kept(workspace: Workspace, kept: KeptInput, label: str) -> Path:
         project.require("tasks", kept.task)
         label, name = project.params.label_named(kept.task, label), source_name(kept.task)
         entry = sources.source_entry(project, name, kept.task, "{label}/*", mirrored=False)
+        # Picked for being hard, they would fail any model at the floors, and be unfair to the champion.
+        entry["side"] = "train"
         folder = workspace.source_path(entry["path"])
         with sources.registering(project, name, entry, label) as label_folder:
             file = folder / label_folder / kept.path.name

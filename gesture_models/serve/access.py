@@ -2,9 +2,12 @@
 
 import hmac
 import ipaddress
+import re
 import secrets
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Literal
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, Response
@@ -14,6 +17,7 @@ from gesture_models.errors import GestureError
 SHORTEST_TOKEN = 16
 TOKEN_VARIABLE = "GESTURES_TOKEN"
 ADMIN_TOKEN_VARIABLE = "GESTURES_ADMIN_TOKEN"
+BEARER = "bearer"
 
 Role = Literal["user", "admin"]
 
@@ -21,8 +25,10 @@ Role = Literal["user", "admin"]
 _OPEN_PATHS = ("/", "/docs", "/healthz", "/readyz")
 _OPEN_FOLDER = "/static/"
 # A route that is not listed here is the admin's, so that a new one starts out closed.
-_USERS_PATHS = ("/metrics", "/openapi.json", "/v1/models", "/v1/session", "/v1/stream")
+_USERS_PATHS = ("/metrics", "/openapi.json", "/v1/models", "/v1/session", "/v1/stream", "/v1/traffic")
 _USERS_FOLDERS = ("/v1/predict/", "/v1/views/")
+_ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://([\w.-]+|\[[0-9a-f:]+\])(?::([0-9]{1,5}))?/?")
+_DEFAULT_PORTS = (("http", "80"), ("https", "443"))
 
 
 def is_loopback(host: str) -> bool:
@@ -35,7 +41,11 @@ def is_loopback(host: str) -> bool:
 class Access:
     """A user may predict. An admin may also record, see recordings and reports, and retrain."""
 
-    def __init__(self, host: str, token: str | None, admin_token: str | None) -> None:
+    def __init__(
+        self, host: str, token: str | None, admin_token: str | None, origins: Iterable[str] = ()
+    ) -> None:
+        self.origins = frozenset(map(checked_origin, origins))
+        """The other sites whose pages may call."""
         given: dict[Role, str | None] = {"user": token, "admin": admin_token}
         self._tokens = {role: secret for role, secret in given.items() if secret is not None}
         if not (self._tokens or is_loopback(host)):
@@ -63,22 +73,26 @@ class Access:
         return "admin" in self._tokens or not self.needs_token
 
     def role(self, request: HTTPConnection) -> Role | None:
-        """With no tokens, only this machine is answered, and everyone on it is an admin."""
+        """With no tokens, only this machine is answered, and all but other sites' pages are admins."""
         if not self.needs_token:
-            return "admin"
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
+            return "user" if _other_site(request) else "admin"
         # A token that is sent decides alone, or a signed-in page would take any text for the admin's.
-        if scheme.lower() == "bearer":
+        if (given := _token(request)) is not None:
             return _holder(given, self._tokens)
+        # A browser sends our cookie for a page at another port too, which has not signed in.
+        if _other_site(request):
+            return None
         return _holder(request.cookies.get(_cookie_name(request), ""), self._sessions)
 
     def refusal(self, request: HTTPConnection) -> Response | None:
-        host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
+        host = request.headers.get("host", "").lower()
         # Another site can point its own name at this machine. Where there is a token, it lacks that.
         if not (self.needs_token or is_loopback(_host_name(host))):
             return _refused(403, "Without a token, this service answers only to localhost")
-        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-            return _refused(403, "Another site's page may not use this service")
+        if _other_site(request) and request.headers["origin"] not in self.origins:
+            return _refused(
+                403, "Another site's page may not use this service, unless --allow-origin lists it"
+            )
         path = request.scope["path"]
         if path in _OPEN_PATHS or path.startswith(_OPEN_FOLDER):
             return None
@@ -87,8 +101,9 @@ class Access:
                 401, "Send the token as `Authorization: Bearer TOKEN`", {"WWW-Authenticate": "Bearer"}
             )
         if role == "user" and not (path in _USERS_PATHS or path.startswith(_USERS_FOLDERS)):
+            caller = "This token" if self.needs_token else "Another site's page"
             return _refused(
-                403, f"This token only predicts. Recordings and retraining need {ADMIN_TOKEN_VARIABLE}"
+                403, f"{caller} only predicts. Recordings and retraining need {ADMIN_TOKEN_VARIABLE}"
             )
         return None
 
@@ -106,6 +121,33 @@ class Access:
 
     def end_session(self, request: HTTPConnection, response: Response) -> None:
         response.delete_cookie(_cookie_name(request), httponly=True, samesite="strict")
+
+
+def checked_origin(given: str) -> str:
+    """As a browser states it: in lower case and ASCII, with no last slash and no default port."""
+    if match := _ORIGIN.fullmatch(given.strip().lower()):
+        scheme, host, port = match.groups()
+        with suppress(UnicodeError):
+            origin = f"{scheme}://{host.encode('idna').decode()}"
+            return origin if (scheme, port) in ((scheme, None), *_DEFAULT_PORTS) else f"{origin}:{port}"
+    raise GestureError(
+        f"{given!r} is not an origin. Give one site's scheme and host, with no path and no wildcard, "
+        "such as https://app.example or http://localhost:5173"
+    )
+
+
+def _other_site(request: HTTPConnection) -> bool:
+    host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
+    return origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}")
+
+
+def _token(request: HTTPConnection) -> str | None:
+    """A browser's WebSocket can set no header but its list of subprotocols."""
+    scheme, _, given = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == BEARER:
+        return given
+    offered = request.scope.get("subprotocols", ())
+    return unquote(offered[-1]) if BEARER in offered else None
 
 
 def _host_name(host: str) -> str:

@@ -1,12 +1,15 @@
 """Putting the service together."""
 
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
@@ -23,18 +26,32 @@ from gesture_models.serve.memory import DecodingMemory
 from gesture_models.serve.metrics import Measured, Metrics
 from gesture_models.serve.predictions import prediction_routes
 from gesture_models.serve.schemas import Status, problems
-from gesture_models.serve.studio import Studio, studio_routes
+from gesture_models.serve.traffic.challengers import Challengers
+from gesture_models.serve.traffic.keeper import Keeper
+from gesture_models.serve.traffic.observer import Observer
 from gesture_models.serve.uploads import Uploads
+
+if TYPE_CHECKING:
+    from gesture_models.serve.studio import Studio
 
 STATIC = Path(__file__).parent / "static"
 
 
-def create_app(catalogue: Catalogue, access: Access, limits: ServiceLimits, studio: Studio | None) -> FastAPI:
+def create_app(
+    catalogue: Catalogue,
+    access: Access,
+    limits: ServiceLimits,
+    studio: "Studio | None",
+    challengers: Challengers,
+    keeper: Keeper | None,
+) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         catalogue.start()
+        observer.start()
         yield
         catalogue.stop()
+        observer.stop()
         if studio:
             studio.retraining.stop()
 
@@ -55,11 +72,17 @@ def create_app(catalogue: Catalogue, access: Access, limits: ServiceLimits, stud
     metrics = Metrics(catalogue)
     memory = DecodingMemory()
     uploads = Uploads(limits, metrics, memory)
+    observer = Observer(catalogue, metrics, memory, challengers, keeper)
     # The guard checks the token. This only tells OpenAPI's readers about it.
     bearer = [Depends(HTTPBearer(auto_error=False))] * access.needs_token
     private = APIRouter(dependencies=bearer, responses=problems(401, 403))
-    private.include_router(prediction_routes(catalogue, uploads, metrics, access, studio is not None))
+    private.include_router(
+        prediction_routes(catalogue, uploads, metrics, observer, access, studio is not None)
+    )
     if studio:
+        # Retraining needs POSIX, and the rest of the service does not.
+        from gesture_models.serve.studio import studio_routes
+
         private.include_router(studio_routes(studio, uploads))
         reports = studio.recordings.workspace.root / "reports"
         reports.mkdir(exist_ok=True)
@@ -81,7 +104,7 @@ def create_app(catalogue: Catalogue, access: Access, limits: ServiceLimits, stud
         access.end_session(request, response)
 
     app.include_router(private)
-    app.include_router(live.live_routes(catalogue, limits, metrics, memory))
+    app.include_router(live.live_routes(catalogue, limits, metrics, memory, observer))
 
     @app.get("/healthz", tags=["Operations"], summary="Check that the service is alive")
     async def health() -> Status:
@@ -99,8 +122,20 @@ def create_app(catalogue: Catalogue, access: Access, limits: ServiceLimits, stud
     async def page() -> FileResponse:
         return FileResponse(STATIC / "index.html")
 
+    # Windows's registry may call a script plain text, which a browser then refuses to run.
+    mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(Guard, access=access)
+    if access.origins:
+        # Outside the guard: a browser asks before it sends the token, and must be able to read a refusal.
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=access.origins,
+            allow_methods=("GET", "POST", "DELETE"),
+            allow_headers=("Authorization",),
+            expose_headers=("Clip-Seconds", "Retry-After"),
+            allow_private_network=True,
+        )
     app.add_middleware(Measured, metrics=metrics)
     return app
 

@@ -17,21 +17,27 @@ NO_CHAMPION = "There is no champion yet. It will be served as soon as `dvc repro
 LOADING = "Waiting for the registry's answer"
 
 
+def by_task(models: Sequence[str]) -> dict[str, str]:
+    named: dict[str, str] = {}
+    for model in models:
+        folder = bundle_in(model)
+        task = Bundle.open(folder).spec.task if folder else Reference.parse(model).task
+        if task in named:
+            raise GestureError(f"{named[task]} and {model} are both for {task}; name one of them")
+        named[task] = model
+    return named
+
+
 class Catalogue:
-    def __init__(self, models: Sequence[str]) -> None:
+    def __init__(self, models: Sequence[str], max_hands: int | None = None) -> None:
         """With no models named, serves the champion of every task that the registry has or gains."""
-        self._named: dict[str, str] = {}
-        for model in models:
-            folder = bundle_in(model)
-            task = Bundle.open(folder).spec.task if folder else Reference.parse(model).task
-            if task in self._named:
-                raise GestureError(f"{self._named[task]} and {model} are both for {task}; name one of them")
-            self._named[task] = model
+        self.named = by_task(models)
+        self.max_hands = max_hands
         needs_registry = not models or not all(map(bundle_in, models))
         self._address = Address.of(Workspace.nearest()) if needs_registry else None
         # Replaced and never changed, so that a request needs no lock to read them.
         self.recognizers: dict[str, Recognizer] = {}
-        self.waiting = dict.fromkeys(self._named, LOADING)
+        self.waiting = dict.fromkeys(self.named, LOADING)
         """Why each task that is not served yet is not."""
         self.why_empty = LOADING
         """What to tell a caller while there is no model at all."""
@@ -40,11 +46,11 @@ class Catalogue:
         if self._address is None or self._address.embedded:
             self._look()
         else:
-            self._load({task: model for task, model in self._named.items() if bundle_in(model)})
+            self._load({task: model for task, model in self.named.items() if bundle_in(model)})
 
     @property
     def is_ready(self) -> bool:
-        return bool(self.recognizers) and self._named.keys() <= self.recognizers.keys()
+        return bool(self.recognizers) and self.named.keys() <= self.recognizers.keys()
 
     def start(self) -> None:
         threading.Thread(target=self._keep_looking, daemon=True).start()
@@ -53,13 +59,13 @@ class Catalogue:
         self._stopped.set()
 
     def _keep_looking(self) -> None:
-        while not (self._stopped.is_set() or (self._named and self.is_ready)):
+        while not (self._stopped.is_set() or (self.named and self.is_ready)):
             self._look()
             self._stopped.wait(SECONDS_BETWEEN_LOOKS)
 
     def _look(self) -> None:
         tasks, trouble = self._registered()
-        wanted = self._named or {task: f"{task}@champion" for task in tasks}
+        wanted = self.named or {task: f"{task}@champion" for task in tasks}
         self.waiting = {
             task: self.waiting.get(task, LOADING) for task in wanted if task not in self.recognizers
         }
@@ -95,5 +101,6 @@ class Catalogue:
 
     def _recognizer(self, model: str, silence: RegistrySilentError | None) -> Recognizer:
         if self._address is None or bundle_in(model):
-            return Recognizer.load(model)
-        return Recognizer(AliasWatcher(Reference.parse(model), self._address, SECONDS_BETWEEN_LOOKS, silence))
+            return Recognizer.load(model, max_hands=self.max_hands)
+        wanted = Reference.parse(model)
+        return Recognizer(AliasWatcher(wanted, self._address, SECONDS_BETWEEN_LOOKS, silence, self.max_hands))

@@ -2,8 +2,10 @@
 
 import asyncio
 import base64
+import math
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -13,17 +15,23 @@ from pydantic import Field, ValidationError
 from gesture_models.errors import GestureError, MediaError
 from gesture_models.runtime.events.stream import Stream
 from gesture_models.runtime.recognizer import Recognizer
+from gesture_models.serve.access import BEARER
 from gesture_models.serve.catalogue import Catalogue
 from gesture_models.serve.limits import RETRY_AFTER, ServiceLimits
 from gesture_models.serve.memory import DecodingMemory
 from gesture_models.serve.metrics import Metrics
 from gesture_models.serve.predictions import Mirrored, recognizer_of
+from gesture_models.serve.traffic.answered import Answered
+from gesture_models.serve.traffic.observer import Observer
 from gesture_models.serve.views import View, view_jpeg
 from gesture_models.settings import Settings, explain
 from gesture_models.vision.decoding import read_media
 
+SECONDS_BETWEEN_OBSERVED_FRAMES = 1
+
 DESCRIPTION = """\
-The WebSocket `/v1/stream` takes `mirrored`, and `task` any number of times (by default, every task).
+The WebSocket `/v1/stream` takes `mirrored`, and `task` any number of times (by default, every task). \
+A browser gives its token as the subprotocols `["bearer", encodeURIComponent(TOKEN)]`.
 
 Send each frame as a binary message that holds one encoded picture. A text message such as \
 `{"time": 12.5, "view": "binary"}` may come before a frame, to give its time in seconds (by default, \
@@ -35,11 +43,11 @@ that arrive while the service is busy replace one another, and `dropped` counts 
 answer. A message that cannot be used is answered with \
 `{"frame", "dropped", "error"}`, and the stream goes on.
 
-Each of `events` is `{"time", "label", "score", "command", "task", "version", "kind", "hand"}`. `kind` is \
-`start`, `repeat` (a pose is still held) or `release` (it was let go; this has no command). `hand` is \
-`{"id", "handedness", "x", "y"}`, with the palm's middle in a picture of `size`, or null for a model that \
-tracks no hands. If a model of the stream has a `wake` gesture in `/v1/models`, other gestures give events \
-only in the seconds after it."""
+Each of `events` is `{"time", "label", "score", "command", "task", "version", "kind", "hand", "partner"}`. \
+`kind` is `start`, `repeat` (a pose is still held) or `release` (it was let go; this has no command). \
+`hand` is `{"id", "handedness", "x", "y"}`, with the palm's middle in a picture of `size`, or null for a \
+model that tracks no hands. `partner` is likewise the other hand of a two-handed pose. If a model of the \
+stream has a `wake` gesture in `/v1/models`, other gestures give events only in the seconds after it."""
 
 
 class FrameNote(Settings):
@@ -62,6 +70,7 @@ class Session:
         catalogue: Catalogue,
         metrics: Metrics,
         memory: DecodingMemory,
+        observer: Observer,
         tasks: list[str],
         mirrored: bool,
     ) -> None:
@@ -71,6 +80,8 @@ class Session:
         self._tasks = tasks
         self._mirrored = mirrored
         self._memory = memory
+        self._observer = observer
+        self._observed_at = -math.inf
         self._newest: asyncio.Queue[SentFrame] = asyncio.Queue(1)
         self._streaming: tuple[list[Recognizer], Stream] | None = None
 
@@ -111,8 +122,23 @@ class Session:
                     {"frame": frame.number, "dropped": frame.number - last - 1, **answer}
                 )
                 last = frame.number
+                if (
+                    "error" not in answer
+                    and frame.arrived - self._observed_at >= SECONDS_BETWEEN_OBSERVED_FRAMES
+                ):
+                    self._observed_at = frame.arrived
+                    await self._observe()
         finally:
             worker.shutdown(wait=False)
+
+    async def _observe(self) -> None:
+        """Models of stills only: a motion is in no one frame."""
+        assert self._streaming
+        recognizers, stream = self._streaming
+        for task, recognizer in self._catalogue.recognizers.items():
+            model = recognizer.model
+            if recognizer in recognizers and stream.last_frame and not model.bundle.spec.input.reads_clips:
+                await self._observer.observe(Answered.of_frame(task, model, stream.last_frame), ExitStack())
 
     def _push(self, frame: SentFrame) -> dict[str, Any]:
         try:
@@ -147,7 +173,7 @@ class Session:
 
 
 def live_routes(
-    catalogue: Catalogue, limits: ServiceLimits, metrics: Metrics, memory: DecodingMemory
+    catalogue: Catalogue, limits: ServiceLimits, metrics: Metrics, memory: DecodingMemory, observer: Observer
 ) -> APIRouter:
     router = APIRouter()
     sessions: set[Session] = set()
@@ -161,9 +187,9 @@ def live_routes(
             recognizer_of(catalogue, name)
         if len(sessions) >= limits.streams:
             raise HTTPException(503, f"Busy with {limits.streams} other streams", RETRY_AFTER)
-        sessions.add(session := Session(socket, catalogue, metrics, memory, task, mirrored))
+        sessions.add(session := Session(socket, catalogue, metrics, memory, observer, task, mirrored))
         try:
-            await socket.accept()
+            await socket.accept(BEARER if BEARER in socket.scope["subprotocols"] else None)
             await session.run()
         finally:
             sessions.remove(session)

@@ -12,6 +12,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from gesture_models.runtime.events.stream import Event
 from gesture_models.serve.catalogue import Catalogue
 
+SCORES = (0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+
 
 class Metrics:
     def __init__(self, catalogue: Catalogue) -> None:
@@ -26,6 +28,14 @@ class Metrics:
         self.frames = Counter("gestures_frames", "Live frames, by their outcome.", ["outcome"], registry=own)
         self.events = Counter("gestures_events", "Live gestures.", ["task", "label"], registry=own)
         self.repeats = Counter("gestures_repeats", "Repeats of held poses.", ["task", "label"], registry=own)
+        seen = ["task", "via"]
+        self.inputs = Counter("gestures_inputs", "Inputs looked at after their answer.", seen, registry=own)
+        self.no_hand = Counter("gestures_no_hand", "Those in which no hand was found.", seen, registry=own)
+        self.scores = Histogram("gestures_score", "Of the others.", seen, buckets=SCORES, registry=own)
+        self.skipped = Counter("gestures_inputs_skipped", "Not looked at, for load.", ["task"], registry=own)
+        self.shadowed = Counter(
+            "gestures_shadowed", "The challenger's answers.", ["task", "outcome"], registry=own
+        )
         self.uploads = Gauge("gestures_uploads_in_progress", "Uploads not yet answered.", registry=own)
         self.streams = Gauge("gestures_streams_open", "Live streams.", registry=own)
         own.register(_ServedModels(catalogue))

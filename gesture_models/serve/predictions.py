@@ -1,8 +1,9 @@
 """The routes that answer uploads."""
 
+from contextlib import ExitStack
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, BackgroundTasks, HTTPException, Query, Request, Response
 
 from gesture_models.runtime.recognizer import Recognizer
 from gesture_models.serve.access import Access
@@ -10,6 +11,9 @@ from gesture_models.serve.catalogue import Catalogue
 from gesture_models.serve.limits import RETRY_AFTER
 from gesture_models.serve.metrics import Metrics
 from gesture_models.serve.schemas import PredictionBody, Served, ServedModel
+from gesture_models.serve.traffic.answered import Answered, SharedFootage
+from gesture_models.serve.traffic.observer import Observer
+from gesture_models.serve.traffic.tally import TaskTraffic
 from gesture_models.serve.uploads import UPLOAD_ROUTE, Uploads
 from gesture_models.serve.views import View, view_jpeg
 from gesture_models.vision.drawing import BONES
@@ -29,7 +33,12 @@ def recognizer_of(catalogue: Catalogue, task: str) -> Recognizer:
 
 
 def prediction_routes(
-    catalogue: Catalogue, uploads: Uploads, metrics: Metrics, access: Access, workspace: bool
+    catalogue: Catalogue,
+    uploads: Uploads,
+    metrics: Metrics,
+    observer: Observer,
+    access: Access,
+    workspace: bool,
 ) -> APIRouter:
     router = APIRouter(tags=["Models"])
 
@@ -46,20 +55,30 @@ def prediction_routes(
         )
 
     @router.post("/v1/predict/{task}", summary="Label a picture or clip", **UPLOAD_ROUTE)
-    async def predict(task: str, request: Request, mirrored: Mirrored = False) -> PredictionBody:
+    async def predict(
+        task: str, request: Request, afterwards: BackgroundTasks, mirrored: Mirrored = False
+    ) -> PredictionBody:
         """A model for stills reads a clip's middle frame. `none` means no hand, or no known gesture."""
         recognizer = recognizer_of(catalogue, task)
 
-        def work(media: Media) -> PredictionBody:
+        def work(media: Media) -> tuple[PredictionBody, Answered]:
             model = recognizer.model
-            scene = model.footage(media, mirrored=mirrored)
-            fields = model.predict_footage(scene).to_dict()
-            size = list(scene.media.original_size)
-            return PredictionBody(task=task, bundle=model.bundle.behaviour, size=size, **fields)
+            footage = SharedFootage(lambda: media, model.finder, mirrored)
+            answers = model.answers(footage)
+            fields = model.prediction(answers, footage).to_dict() | {"size": footage.media.original_size}
+            body = PredictionBody(task=task, bundle=model.bundle.behaviour, **fields)
+            return body, Answered(task, "upload", model, footage, lambda: answers)
 
-        answer = await uploads.process(request, work)
+        with ExitStack() as files:
+            answer, answered = await uploads.process_leaving_open(request, work, files)
+            afterwards.add_task(observer.observe, answered, files.pop_all())
         metrics.predictions.labels(task, answer.label).inc()
         return answer
+
+    @router.get("/v1/traffic", summary="Report on the inputs so far")
+    def traffic() -> dict[str, TaskTraffic]:
+        """By task: scores, the no-hand rate, drift, and how often the challenger disagreed."""
+        return observer.report()
 
     @router.post("/v1/views/{view}", summary="Filter a picture", response_class=_Jpeg, **UPLOAD_ROUTE)
     async def view(view: View, request: Request) -> Response:

@@ -31,6 +31,7 @@ class HandBody(BaseModel):
     label: str | None
     score: float | None
     handedness: Literal["left", "right"] = Field(description="The performer's own.")
+    partner: int | None = Field(description="The other hand of a two-handed pose, by its place in `hands`.")
     presence: float
     box: list[float] = Field(description="Left, top, right and bottom, in the upload's pixels.")
     landmarks: list[list[float]] = Field(description="21 x (x, y), in the upload's pixels.")

@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack
+from contextlib import ExitStack
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, TypeVar
 
@@ -53,17 +53,20 @@ class Uploads:
         self._workers = ThreadPoolExecutor(core_count(), "upload")
 
     async def process(self, request: Request, work: Callable[[Media], Result]) -> Result:
+        with ExitStack() as files:
+            return await self.process_leaving_open(request, work, files)
+
+    async def process_leaving_open(
+        self, request: Request, work: Callable[[Media], Result], files: ExitStack
+    ) -> Result:
         """Refuses before reading the body where it can, so that a refusal is quick and costs no memory."""
         self._check_size(int(request.headers.get("content-length", 0)))
         if self._in_progress >= self._limits.uploads:
             raise HTTPException(503, f"Busy with {self._limits.uploads} other uploads", RETRY_AFTER)
         self._in_progress += 1
         try:
-            async with AsyncExitStack() as files:
-                content = await self._read(request, files)
-                return await asyncio.get_running_loop().run_in_executor(
-                    self._workers, self._do, work, content
-                )
+            content = await self._read(request, files)
+            return await asyncio.get_running_loop().run_in_executor(self._workers, self._do, work, content)
         finally:
             self._in_progress -= 1
 
@@ -72,7 +75,7 @@ class Uploads:
         with self._memory.reserved_for(media):
             return work(media)
 
-    async def _read(self, request: Request, files: AsyncExitStack) -> IO[bytes]:
+    async def _read(self, request: Request, files: ExitStack) -> IO[bytes]:
         received = 0
 
         async def receive() -> Message:
@@ -98,16 +101,17 @@ class Uploads:
             raise HTTPException(413, f"The upload is over the limit of {self._limits.upload_mb} MB")
 
 
-async def _content(request: Request, files: AsyncExitStack) -> IO[bytes]:
+async def _content(request: Request, files: ExitStack) -> IO[bytes]:
     # curl calls a raw body a URL-encoded form, so only a multipart form is taken at its word.
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         file = files.enter_context(SpooledTemporaryFile(_IN_MEMORY_BYTES))  # noqa: SIM115
         async for chunk in request.stream():
             file.write(chunk)
         return file
-    form = await files.enter_async_context(request.form(max_files=1))
+    form = await request.form(max_files=1)
     for _, value in form.multi_items():
         if isinstance(value, UploadFile):
+            files.enter_context(value.file)
             if others := [name for name, field in form.multi_items() if field is not value]:
                 raise HTTPException(422, f"Put {others[0]!r} in the query: the form takes only the file")
             return value.file

@@ -36,7 +36,7 @@ def test_a_labelled_input_joins_a_source_of_its_task(tmp_path):
     file = label_kept(workspace, keep(store, "first"), "Fist")
     source = Project.of(workspace).params.sources["traffic_pose"]
     assert list(workspace.source_path(source.path).glob("*/*")) == [file]
-    assert (file.parent.name, source.task) == ("fist", "pose")
+    assert (file.parent.name, source.task, source.side) == ("fist", "pose", "train")
     assert not list(store.folder.glob("*/*"))
     with pytest.raises(GestureError, match="no longer kept"):
         label_kept(workspace, kept, "ok")

@@ -151,6 +151,7 @@ def test_a_base_install_offers_nothing_of_the_workspace(client):
     assert paths == {
         "/v1/models",
         "/v1/predict/{task}",
+        "/v1/traffic",
         "/v1/views/{view}",
         "/metrics",
         "/healthz",
@@ -303,4 +304,4 @@ def test_schemathesis_finds_no_server_error(studio, tmp_path):
         "--suppress-health-check",
         "all",
     )
-    assert "Tested: 15" in result.stdout and "Traceback" not in studio.log.read_text()
+    assert "Tested: 16" in result.stdout and "Traceback" not in studio.log.read_text()
