@@ -3,6 +3,8 @@
 import atexit
 import errno
 import gc
+import io
+import sys
 from typing import Any
 
 import click
@@ -49,6 +51,9 @@ def main(context: click.Context) -> None:
     MODEL is a task (its champion), task@alias, task/3, a models:/ URI or a bundle folder.
     """
     quieten_libraries()
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.startswith("cp"):
+        # Windows gives a pipe its old code page, which lacks most of the characters that a label may hold.
+        sys.stdout.reconfigure(encoding="utf-8")
     if context.invoked_subcommand not in _LONG_RUNNING:
         # Collecting garbage is a quarter of the time that TensorFlow or MLflow takes to load and unload.
         gc.set_threshold(50_000, 20, 100)

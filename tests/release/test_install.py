@@ -52,3 +52,16 @@ def test_an_install_runs_the_main_job(route, python, tmp_path):
     assert "nothing has changed" in shell("python flows/retrain.py", root).stderr
     Image.fromarray(render_pose("peace", seed=5)).save(root / "hand.png")
     assert "\tpeace\t" in shell("gestures predict pose hand.png", root).stdout
+
+
+@pytest.mark.parametrize("python", [OLDEST, NEWEST])
+def test_the_app_install_has_wheels_for_windows(python):
+    target = (
+        "--python-platform",
+        "x86_64-pc-windows-msvc",
+        "--python-version",
+        python.removeprefix("python"),
+    )
+    command = ["uv", "pip", "compile", "pyproject.toml", "--extra", "keys", "--only-binary", ":all:", *target]
+    resolved = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True)
+    assert "ai-edge-litert==" in resolved.stdout, resolved.stderr
