@@ -1,5 +1,6 @@
 """Whether a challenger should replace the champion, from their answers to the same test samples."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -32,6 +33,8 @@ class Entrant:
     size_mb: float
     elsewhere: pd.DataFrame | None = None
     """What it fires beside the other tasks' champions, on their test clips and its own."""
+    read_in_pairs: Sequence[str] = ()
+    """The two-handed labels of which it reads both hands. No test sample shows half of such a pose."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +56,10 @@ def pick(candidates: dict[str, Entrant], gate: Gate, caution: float = 1) -> list
         answers = val[name][val[name].index.isin(shared)] if shared else val[name]
         # A small validation side is often all right for several models. The surest of them goes first.
         sureness = answers["score"].where(answers["predicted"] == answers["label"], -answers["score"]).mean()
-        return macro_f1(answers) - event_costs(answers, caution).sum() - _handicap(
+        lead = gate.regression_margin * bool(candidates[name].read_in_pairs) - _handicap(
             candidates[name], gate
-        ), sureness
+        )
+        return macro_f1(answers) - event_costs(answers, caution).sum() + lead, sureness
 
     return sorted(candidates, key=standing, reverse=True)
 
@@ -102,6 +106,9 @@ def contest(challenger: Entrant, champion: Entrant, gate: Gate, caution: float =
         return Result(False, [f"{change}: too close to trust pixels learned from renders"], numbers)
     if agreed and -gain <= gate.regression_margin:
         return Result(True, [f"{', '.join(agreed)}, as agreed: {change}"], numbers)
+    halved = ", ".join(one for one in champion.read_in_pairs if one in challenger.labels)
+    if halved and not challenger.read_in_pairs and gain <= gate.regression_margin:
+        return Result(False, [f"{change}: too close to give up reading both hands of {halved}"], numbers)
     if overall.p_better <= gate.significance:
         return Result(True, [f"better: {change}"], numbers)
     if overall.p_worse <= gate.significance or -gain > gate.regression_margin:
@@ -116,6 +123,9 @@ def contest(challenger: Entrant, champion: Entrant, gate: Gate, caution: float =
             return Result(True, [f"better on {name}: {by_source[name]}, and no worse elsewhere"], numbers)
     if added := [label for label in challenger.labels if label not in known]:
         return Result(True, [f"adds {', '.join(added)}, and is no worse: {change}"], numbers)
+    if challenger.read_in_pairs and not champion.read_in_pairs:
+        paired = ", ".join(challenger.read_in_pairs)
+        return Result(True, [f"reads both hands of {paired}, and is no worse: {change}"], numbers)
     savings = (
         champion.latency_ms / max(challenger.latency_ms, 0.01),
         champion.size_mb / max(challenger.size_mb, 0.01),

@@ -171,3 +171,16 @@ def test_a_tasks_gate_lies_over_the_default_and_errors_name_the_key(tmp_path):
     path.write_text("pose: {min_recall: 70}")
     with pytest.raises(GestureError, match=r"gates.yaml: pose.min_recall: .* \(got 70\)"):
         load_gates(path, {"pose": POSE})
+
+
+def test_a_model_that_reads_both_hands_has_the_benefit_of_a_small_doubt():
+    def of_pairs(**how):
+        return replace(entrant(**how), read_in_pairs=["a"])
+
+    assert contest(of_pairs(), entrant(), Gate()).reasons[0].startswith("reads both hands of a")
+    assert not contest(of_pairs(wrong=range(60)), entrant(), Gate()).wins
+    assert not contest(entrant(latency=5), of_pairs(wrong=range(12)), Gate()).wins
+    assert contest(entrant(), of_pairs(wrong=range(60)), Gate()).wins
+    for wrong, first in ((4, "pair"), (80, "one")):
+        models = {"one": entrant(side="val"), "pair": of_pairs(wrong=range(wrong), side="val")}
+        assert pick(models, Gate())[0] == first
