@@ -42,7 +42,7 @@ def models(task: str | None, history: bool, as_json: bool) -> None:
 
 
 def _moves(workspace: Workspace | None, task: str) -> list[dict[str, Any]]:
-    from gesture_models.registry.aliases import history
+    from gesture_models.registry.history import history
     from gesture_models.registry.store import task_store
 
     with task_store(workspace, task, reading=True) as store:

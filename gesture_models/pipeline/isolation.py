@@ -5,13 +5,15 @@ import multiprocessing
 import shutil
 import signal
 import sys
+import time
 import traceback
 from collections.abc import Callable
 from pathlib import Path
 
 from gesture_models.console import say
 from gesture_models.errors import GestureError, TransientError
-from gesture_models.files import write_atomically
+from gesture_models.files import write_atomically, write_json
+from gesture_models.training.outputs import TIMING_FILE
 from gesture_models.workspace.project import FAILURE_FILE
 
 _FAILED = 3
@@ -22,6 +24,7 @@ def isolated(name: str, work: Callable[[], None], folder: Path) -> None:
 
     Call this before any library has started threads: it forks.
     """
+    started = time.monotonic()
     process = multiprocessing.get_context("fork").Process(target=_attempt, args=(work, folder))
     process.start()
     process.join()
@@ -30,6 +33,7 @@ def isolated(name: str, work: Callable[[], None], folder: Path) -> None:
         _record(folder, f"ended by {signal.Signals(-status).name}, most often for want of memory")
     elif status not in (0, _FAILED):
         sys.exit(abs(status))
+    write_json(folder / TIMING_FILE, {"seconds": round(time.monotonic() - started, 1)})
     if status:
         cause = (folder / FAILURE_FILE).read_text(encoding="utf-8")
         say(f"{name} failed, and the run goes on without it: {cause}")

@@ -1,37 +1,17 @@
 """Moving `champion`, `challenger` and `previous`, with a history."""
 
-import getpass
-import json
 import subprocess
 import sys
-import time
-from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
 
-from gesture_models.console import printable
 from gesture_models.errors import GestureError
 from gesture_models.registry.controls import NoWakeGestureError, changes_between, controls_of, with_controls
+from gesture_models.registry.history import Move, add_move, history
 from gesture_models.registry.store import TaskStore
 from gesture_models.registry.upkeep.integrity import BUNDLE, PROBES
 from gesture_models.registry.upkeep.repair import sound_copy
 from gesture_models.runtime.bundle import BundleError
 
-HISTORY_TAG = "history."
 REPLAY_SECONDS = 300
-# A model's tag holds 5,000 characters, which PostgreSQL enforces, and JSON may double each of these.
-LONGEST_REASON = 2000
-
-
-@dataclass(frozen=True)
-class Move:
-    time: str
-    action: str
-    before: str | None
-    after: str
-    reason: str
-    user: str
-    withdrawn: str = ""
-    """The behaviour that a rollback took out of service."""
 
 
 def verify(store: TaskStore, version: str) -> None:
@@ -98,10 +78,6 @@ def name_challenger(store: TaskStore, version: str) -> None:
         store.set_alias("challenger", version)
 
 
-def history(store: TaskStore) -> list[Move]:
-    return [Move(**json.loads(record)) for record in _records(store).values()]
-
-
 def withdrawn(store: TaskStore) -> set[str]:
     """The behaviours that were rolled back and not promoted by a person since."""
     behaviours = _behaviours(store)
@@ -113,12 +89,6 @@ def withdrawn(store: TaskStore) -> set[str]:
 
 def _behaviours(store: TaskStore) -> dict[str, str]:
     return {str(one.version): one.tags.get("behaviour", str(one.version)) for one in store.versions()}
-
-
-def _records(store: TaskStore) -> dict[int, str]:
-    tags = model.tags if (model := store.model()) else {}
-    keys = sorted(key for key in tags if key.startswith(HISTORY_TAG))
-    return {int(key.removeprefix(HISTORY_TAG)): tags[key] for key in keys}
 
 
 def _with_controls_in_force(store: TaskStore, version: str, champion: str) -> str:
@@ -141,15 +111,11 @@ def _crown(
     verify(store, after)
     behaviours = _behaviours(store)
     taken_out = behaviours[before] if action == "rollback" and before else ""
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    move = Move(now, action, before, after, printable(reason)[:LONGEST_REASON], getpass.getuser(), taken_out)
-    # A machine whose clock is behind must still write the last record.
-    key = f"{HISTORY_TAG}{max(time.time_ns(), max(_records(store), default=0) + 1)}"
+    move = Move.now(action, before, after, reason, taken_out)
     # In this order, a kill at any point leaves a champion, and the one before it still has an alias.
     if action == "promote":
         store.set_alias("previous", previous)
-    store.confirm_turn()
-    store.client.set_registered_model_tag(store.name, key, json.dumps(asdict(move), ensure_ascii=False))
+    add_move(store, move)
     store.set_alias("champion", after)
     store.set_alias("previous", previous)
     if behaviours.get(store.aliases().get("challenger", "")) in (behaviours[after], taken_out):

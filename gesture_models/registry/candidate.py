@@ -1,10 +1,13 @@
 """A trained and evaluated model on its way into MLflow."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from mlflow.entities import DatasetInput
 
 from gesture_models.dataset.manifest import read_manifest
 from gesture_models.evaluation.records import ANSWERS_FILE, METRICS_FILE, Metrics
@@ -12,7 +15,7 @@ from gesture_models.files import read_json, read_record, value_digest
 from gesture_models.registry.gate.contest import Entrant
 from gesture_models.registry.store import TaskStore
 from gesture_models.runtime.bundle import Bundle
-from gesture_models.training.outputs import BUNDLE_FOLDER, HISTORY_FILE, SEEN_FILE
+from gesture_models.training.outputs import BUNDLE_FOLDER, HISTORY_FILE, SEEN_FILE, TIMING_FILE
 from gesture_models.training.recipe import Recipe
 
 
@@ -23,6 +26,7 @@ class Provenance:
     tags: dict[str, str]
     params: dict[str, Any]
     files: list[Path]
+    datasets: Sequence[DatasetInput] = ()
 
 
 @dataclass(frozen=True)
@@ -52,23 +56,34 @@ class Candidate:
             self.metrics.size_mb,
         )
 
+    @property
+    def seconds(self) -> float:
+        """Of training and evaluating it."""
+        files = (folder / TIMING_FILE for folder in (self.trained, self.evaluated))
+        return float(sum(read_json(file)["seconds"] for file in files if file.exists()))
+
     def log(self, store: TaskStore, provenance: Provenance) -> str:
         settled = {"input": self.recipe.spec.model_dump(), "options": self.recipe.typed_options.model_dump()}
         params = _flattened(self.recipe.model_dump() | settled | provenance.params)
         outcome = self.failure or (self.metrics.behaviour, self.metrics.sources)
         key = value_digest(self.name, params, provenance.tags["data_fingerprint"], outcome)
         tags = provenance.tags | {"model": self.name, "architecture": self.recipe.architecture}
-        if self.failure:
-            return store.log_run(
-                key, self.name, params, [], tags, {"provenance": provenance.files}, failed=True
-            )
-        artifacts = {
-            "evaluation": [self.evaluated],
-            "training": [path for path in self.trained.iterdir() if path.is_file()],
-            "provenance": provenance.files,
-        }
-        tags |= {"tested_on": self.metrics.test.note}
-        return store.log_run(key, self.name, params, self._mlflow_metrics(), tags, artifacts)
+        artifacts, metrics = {"provenance": provenance.files}, []
+        if not self.failure:
+            artifacts["evaluation"] = [self.evaluated]
+            artifacts["training"] = [path for path in self.trained.iterdir() if path.is_file()]
+            tags["tested_on"], metrics = self.metrics.test.note, self._mlflow_metrics()
+        return store.log_run(
+            key,
+            self.name,
+            params,
+            metrics,
+            tags,
+            artifacts,
+            provenance.datasets,
+            self.seconds,
+            bool(self.failure),
+        )
 
     def _mlflow_metrics(self) -> list[tuple[str, float, int]]:
         test = self.metrics.test

@@ -27,6 +27,7 @@ from gesture_models.registry.gate.contest import Entrant, Result, contest, pick
 from gesture_models.registry.gate.floors import Gate, shortfalls
 from gesture_models.registry.gate.renames import renamed_bundle, under_todays_labels
 from gesture_models.registry.gate.verdict import Verdict
+from gesture_models.registry.history import hide_listed_moves
 from gesture_models.registry.packaging import save_model
 from gesture_models.registry.store import TaskStore
 from gesture_models.registry.upkeep import integrity
@@ -51,6 +52,7 @@ class Registration:
 
     def run(self, candidates: list[Candidate], is_experiment: bool) -> list[Verdict]:
         with self.store.turn():
+            hide_listed_moves(self.store)
             return self._register(candidates, is_experiment)
 
     def _register(self, candidates: list[Candidate], is_experiment: bool) -> list[Verdict]:

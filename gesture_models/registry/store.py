@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,9 +12,10 @@ from typing import Any
 
 from filelock import FileLock
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, Run, ViewType
+from mlflow.entities import DatasetInput, Metric, Param, Run, ViewType
 from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 from mlflow.exceptions import MlflowException
+from mlflow.utils.mlflow_tags import MLFLOW_EXPERIMENT_KIND
 
 from gesture_models.errors import GestureError
 from gesture_models.evaluation.records import Metrics
@@ -28,6 +29,9 @@ from gesture_models.runtime.bundle import Bundle, BundleError
 from gesture_models.runtime.store.embedded import MODEL_PREFIX
 from gesture_models.runtime.store.locations import local_folder, run_holding
 from gesture_models.runtime.store.lookup import BUNDLE_IN_MODEL, Address, Reference, fetch, location_of
+
+# Left to guess, MLflow opens an experiment on its pages for traces, which are empty.
+_TRAINING = "custom_model_development"
 
 
 @contextmanager
@@ -93,13 +97,17 @@ class TaskStore:
         if (experiment := self.client.get_experiment_by_name(self.name)) is None:
             location = f"{self.address.embedded.artifacts}/{self.task}" if self.address.embedded else None
             try:
-                return str(self.client.create_experiment(self.name, location))
+                return str(
+                    self.client.create_experiment(self.name, location, {MLFLOW_EXPERIMENT_KIND: _TRAINING})
+                )
             except MlflowException:
                 # Another machine may have just made it.
                 if (experiment := self.client.get_experiment_by_name(self.name)) is None:
                     raise
         if experiment.lifecycle_stage == "deleted":
             self.client.restore_experiment(experiment.experiment_id)
+        if experiment.tags.get(MLFLOW_EXPERIMENT_KIND) != _TRAINING:
+            self.client.set_experiment_tag(experiment.experiment_id, MLFLOW_EXPERIMENT_KIND, _TRAINING)
         return str(experiment.experiment_id)
 
     @contextmanager
@@ -135,17 +143,20 @@ class TaskStore:
         metrics: list[tuple[str, float, int]],
         tags: Mapping[str, str],
         artifacts: Mapping[str, list[Path]],
+        datasets: Sequence[DatasetInput],
+        seconds: float,
         failed: bool = False,
     ) -> str:
-        """The run for `key`: the one logged before if that was finished, else a new one."""
+        """The run for `key`: the one logged before if that was finished, else a new one that took `seconds`."""
         for run in self.runs(f"tags.candidate = '{key}'"):
             if run.info.status != "RUNNING":
                 return str(run.info.run_id)
             self.client.delete_run(run.info.run_id)
-        run_id = self.client.create_run(
-            self.experiment_id, tags={**tags, "candidate": key}, run_name=name
-        ).info.run_id
         now = int(time.time() * 1000)
+        run_id = self.client.create_run(
+            self.experiment_id, now - round(seconds * 1000), {**tags, "candidate": key}, name
+        ).info.run_id
+        self.client.log_inputs(run_id, datasets)
         self.client.log_batch(
             run_id,
             [Metric(metric, value, now, step) for metric, value, step in metrics],
@@ -155,7 +166,7 @@ class TaskStore:
             for path in paths:
                 log = self.client.log_artifacts if path.is_dir() else self.client.log_artifact
                 log(run_id, str(path), folder)
-        self.client.set_terminated(run_id, "FAILED" if failed else "FINISHED")
+        self.client.set_terminated(run_id, "FAILED" if failed else "FINISHED", now)
         return str(run_id)
 
     def model(self) -> RegisteredModel | None:

@@ -4,6 +4,8 @@ import os
 import subprocess
 from functools import partial
 
+import pandas as pd
+
 from gesture_models.console import say
 from gesture_models.dataset.manifest import fingerprint, read_manifest
 from gesture_models.errors import GestureError
@@ -14,6 +16,7 @@ from gesture_models.paths import in_experiment
 from gesture_models.pipeline.stages import summary
 from gesture_models.pipeline.together import company
 from gesture_models.registry.candidate import Candidate, Provenance
+from gesture_models.registry.datasets import datasets_of
 from gesture_models.registry.gate.floors import load_gates
 from gesture_models.registry.gate.renames import with_former_labels
 from gesture_models.registry.gate.verdict import Verdicts
@@ -34,7 +37,7 @@ def run(project: Project, task: str) -> None:
         raise GestureError(
             f"{workspace.gates}: {task}.target_source: {task} has no source {gate.target_source!r}"
         )
-    provenance = _provenance(project, task, fingerprint(rows))
+    provenance = _provenance(project, task, rows)
     candidates = _current_candidates(project, task, provenance.tags["data_fingerprint"])
     compare_with_original(workspace, provenance.tags["data_fingerprint"])
     is_trial = moves_no_alias(workspace)
@@ -74,7 +77,7 @@ def _current_candidates(project: Project, task: str, data_fingerprint: str) -> l
     return candidates
 
 
-def _provenance(project: Project, task: str, data_fingerprint: str) -> Provenance:
+def _provenance(project: Project, task: str, rows: pd.DataFrame) -> Provenance:
     workspace = project.workspace
 
     def git(*arguments: str) -> str:
@@ -86,7 +89,7 @@ def _provenance(project: Project, task: str, data_fingerprint: str) -> Provenanc
     changed = git(
         "status", "--porcelain", "--", "params.yaml", "dvc.yaml", "registry/gates.yaml", "decisions"
     )
-    tags = {"data_fingerprint": data_fingerprint, "git_commit": commit, "mlflow.source.git.commit": commit}
+    tags = {"data_fingerprint": fingerprint(rows), "git_commit": commit, "mlflow.source.git.commit": commit}
     tags["git_dirty"] = str(bool(changed)).lower()
     if in_experiment():
         tags["dvc_experiment"] = os.environ["DVC_EXP_NAME"]
@@ -95,4 +98,4 @@ def _provenance(project: Project, task: str, data_fingerprint: str) -> Provenanc
     settings = project.params.tasks[task].model_dump(exclude={"input"}) | {
         "tracker": project.params.tracker.model_dump()
     }
-    return Provenance(tags, settings, [file for file in files if file.exists()])
+    return Provenance(tags, settings, [file for file in files if file.exists()], datasets_of(task, rows))
