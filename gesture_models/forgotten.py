@@ -16,6 +16,7 @@ from gesture_models.files import read_text, value_digest, write_atomically
 from gesture_models.labels import composed
 
 MOST_BYTES = 256 * 2**20
+ALL_FORGOTTEN = "all that it holds is of someone who was forgotten. Remove this source."
 _EVERY_SOURCE = ""
 
 
@@ -82,10 +83,14 @@ class Forgotten:
             self.has_name(person, source) or digest in self.contents or value_digest(origin) in self.contents
         )
 
+    def entries_of(self, name: str, sources: Collection[str]) -> list[Entry]:
+        return [one for one in self.entries if any(one.is_of(name, source) for source in ("", *sources))]
+
     def entry_for(self, name: str, sources: Collection[str]) -> Entry:
         """Theirs if they were forgotten before, and else a new one."""
-        known = (one for one in self.entries if any(one.is_of(name, source) for source in ("", *sources)))
-        return next(known, Entry(secrets.token_hex(8))).with_name(name, sources)
+        return next(iter(self.entries_of(name, sources)), Entry(secrets.token_hex(8))).with_name(
+            name, sources
+        )
 
     def with_entry(self, entry: Entry) -> "Forgotten":
         return Forgotten([*(one for one in self.entries if one.salt != entry.salt), entry])

@@ -62,6 +62,22 @@ class Workspace:
         return self.home / "registry"
 
     @property
+    def prefect(self) -> Path:
+        return self.registry / "prefect"
+
+    @property
+    def raw(self) -> Path:
+        return self.home / "data/raw"
+
+    @property
+    def trash(self) -> Path:
+        return self.home / "data/trash"
+
+    @property
+    def flow_lock(self) -> Path:
+        return self.root / ".dvc/tmp/flow.lock"
+
+    @property
     def cache(self) -> Path:
         return self.home / "data/cache"
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def opened_version(model: str, reading: bool = False) -> "Iterator[tuple[TaskStore, str]]":
+    from gesture_models.registry.history import retired_numbers
     from gesture_models.registry.store import task_store
     from gesture_models.runtime.store.lookup import Reference, not_found
 
@@ -21,6 +22,8 @@ def opened_version(model: str, reading: bool = False) -> "Iterator[tuple[TaskSto
     with task_store(Workspace.nearest(), reference.task, reference.name, reading) as store:
         version = store.aliases().get(reference.wanted, reference.wanted)
         if version not in {str(one.version) for one in store.versions()}:
+            if version in retired_numbers(store):
+                raise GestureError(f"{reference} was retired by `gestures forget`, and is erased")
             raise not_found(reference, store.address)
         yield store, version
 

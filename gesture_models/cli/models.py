@@ -70,6 +70,7 @@ def promote(model: str, reason: str) -> None:
     """Make MODEL, such as pose/3 or pose@challenger, the champion."""
     from gesture_models.registry import aliases
     from gesture_models.registry.controls import controls_of
+    from gesture_models.registry.forgetting.retirement import erase_retired
 
     with opened_version(model) as (store, version):
         move = aliases.promote_by_hand(store, version, reason)
@@ -77,6 +78,7 @@ def promote(model: str, reason: str) -> None:
         before, after = (controls_of(store, one) if one else None for one in (move.before, move.after))
         if before and after and (wake := before[1].events.wake) and not after[1].events.wake:
             say(f"This version has no wake gesture, so apps no longer wait for {wake!r}.")
+        erase_retired(store)
 
 
 @click.command()
@@ -85,10 +87,12 @@ def promote(model: str, reason: str) -> None:
 def rollback(task: str, reason: str) -> None:
     """Go back to TASK's previous model. No run promotes the withdrawn one again."""
     from gesture_models.registry import aliases
+    from gesture_models.registry.forgetting.retirement import erase_retired
 
     with opened_version(task) as (store, _):
         move = aliases.rollback(store, reason)
         click.echo(f"{_crowned(store, move.after)}, and {move.before} is withdrawn")
+        erase_retired(store)
 
 
 def _crowned(store: "TaskStore", version: str) -> str:

@@ -1,6 +1,7 @@
 """The manifest: a table with one row per sample. Each stage adds columns, and drops no row."""
 
 import io
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -28,13 +29,26 @@ def read_manifest(path: Path) -> pd.DataFrame:
     return pd.read_parquet(path)
 
 
+def samples_in(file: Path) -> pd.DataFrame | None:
+    """For a file that may be anything. None unless it is a table of samples."""
+    with suppress(OSError, ValueError), file.open("rb") as content:
+        if content.read(4) == b"PAR1":
+            rows = pd.read_parquet(file)
+            return rows if "digest" in rows and ("person" in rows or "group" in rows) else None
+    return None
+
+
 def write_manifest(path: Path, rows: pd.DataFrame) -> None:
+    write_atomically(path, manifest_bytes(rows))
+
+
+def manifest_bytes(rows: pd.DataFrame) -> bytes:
     """A column that is not declared is a KeyError."""
     content = io.BytesIO()
     types = {name: type(COLUMNS[name]) for name in rows.columns}
     rows = rows.astype({name: kind for name, kind in types.items() if kind in (str, bool, int, float)})
     rows.to_parquet(content, index=False, compression="zstd")
-    write_atomically(path, content.getvalue())
+    return content.getvalue()
 
 
 def usable(rows: pd.DataFrame) -> pd.DataFrame:

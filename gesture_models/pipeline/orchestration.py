@@ -164,7 +164,7 @@ def start_run(folder: str | None, limits: Limits | None = None) -> Iterator[Flow
     for name in limits.candidates or ():
         project.require("models", name)
     try:
-        lock = FileLock(project.workspace.root / ".dvc/tmp/flow.lock", timeout=0).acquire()
+        lock = FileLock(project.workspace.flow_lock, timeout=0).acquire()
     except Timeout as error:
         raise BusyError(f"another flow is running in {project.workspace.root}") from error
     with lock, _cluster(project) as cluster:

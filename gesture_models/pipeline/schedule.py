@@ -97,7 +97,7 @@ def _own_server(workspace: Workspace) -> Iterator[None]:
     """Schedules never fire on the temporary server that Prefect falls back to."""
     from prefect.context import refresh_global_settings_context
 
-    home = workspace.registry / "prefect"
+    home = workspace.prefect
     home.mkdir(parents=True, exist_ok=True)
     port = _free_port()
     os.environ.setdefault("PREFECT_HOME", str(home))

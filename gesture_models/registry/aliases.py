@@ -30,6 +30,8 @@ def promote(store: TaskStore, version: str, reason: str) -> Move:
         before = store.aliases().get("champion")
         if before == version:
             raise GestureError(f"version {version} is already the champion of {store.task}")
+        if before and store.is_retired(before):
+            return _crown(store, "promote", before, version, way_back(store, [version]), reason)
         if before and is_same_model(store, before, version):
             action = changes_between(store, before, version)
             return _crown(store, action, before, version, way_back(store, [before]), reason)
@@ -60,11 +62,12 @@ def rollback(store: TaskStore, reason: str) -> Move:
 
 
 def way_back(store: TaskStore, leaving: list[str]) -> str | None:
-    """The latest champion whose model is neither withdrawn nor that of a version in `leaving`."""
+    """The latest champion whose model is not withdrawn, retired or that of a version in `leaving`."""
     behaviours = _behaviours(store)
     barred = withdrawn(store) | {behaviours[version] for version in leaving}
     earlier = [store.aliases().get("previous"), *(move.before for move in reversed(history(store)))]
-    return next((one for one in earlier if one in behaviours and behaviours[one] not in barred), None)
+    possible = (one for one in earlier if one in behaviours and behaviours[one] not in barred)
+    return next((one for one in possible if not store.is_retired(one)), None)
 
 
 def is_same_model(store: TaskStore, one: str, other: str) -> bool:

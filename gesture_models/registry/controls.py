@@ -88,6 +88,6 @@ def _copy_of_run(store: TaskStore, version: str, controls: Controls) -> str:
             metrics,
             run.data.tags | {ORIGINAL_TAG: version},
             {folder.name: [folder] for folder in records.iterdir()},
-            run.inputs.dataset_inputs,
+            run.inputs.dataset_inputs if run.inputs else (),
             (run.info.end_time - run.info.start_time) / 1000,
         )

@@ -16,6 +16,8 @@ _LISTED_TAG = "history."
 """As releases up to 0.3.0 named them."""
 # A model's tag holds 5,000 characters, which PostgreSQL enforces, and JSON may double each of these.
 LONGEST_REASON = 2000
+RETIRE = "retire"
+"""The one action that crowns nothing: its `before` is the version, and it has no `after`."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,10 @@ class Move:
 
 def history(store: TaskStore) -> list[Move]:
     return list(_moves(store).values())
+
+
+def retired_numbers(store: TaskStore) -> set[str]:
+    return {move.before for move in history(store) if move.action == RETIRE and move.before}
 
 
 def add_move(store: TaskStore, move: Move) -> None:

@@ -22,7 +22,8 @@ from gesture_models.evaluation.scoring import latencies, score, timing_files
 from gesture_models.files import read_json, write_atomically
 from gesture_models.registry import aliases
 from gesture_models.registry.candidate import Candidate, Provenance
-from gesture_models.registry.controls import NoWakeGestureError, changes_between, with_controls
+from gesture_models.registry.controls import NoWakeGestureError, changes_between, controls_of, with_controls
+from gesture_models.registry.forgetting.retirement import erase_retired
 from gesture_models.registry.gate.contest import Entrant, Result, contest, pick
 from gesture_models.registry.gate.floors import Gate, shortfalls
 from gesture_models.registry.gate.renames import renamed_bundle, under_todays_labels
@@ -73,8 +74,16 @@ class Registration:
             self._record(verdict)
         if not is_experiment:
             self._give_champion_controls([verdicts[name] for name in ranked])
+            for alias in erase_retired(self.store):
+                say(f"{alias} is retired, and answers only until another version takes its place")
         rest = sorted(set(verdicts) - set(ranked), key=lambda name: -_validation_score(verdicts[name]))
         return [verdicts[name] for name in (*ranked, *rest)]
+
+    @property
+    def _champion(self) -> str | None:
+        """A retired one goes on answering, but defends nothing."""
+        champion = self.store.aliases().get("champion")
+        return champion if champion and not self.store.is_retired(champion) else None
 
     def _against_floors(self, candidate: Candidate) -> Verdict:
         run_id = candidate.log(self.store, self.provenance)
@@ -106,7 +115,7 @@ class Registration:
 
     def _require_whole_champion(self, passed: list[Verdict]) -> None:
         """No model takes the place of a champion that it could not meet, unless a person says so."""
-        if not (champion := self.store.aliases().get("champion")):
+        if not (champion := self._champion):
             return
         try:
             with sound_copy(self.store, champion) as files:
@@ -132,7 +141,7 @@ class Registration:
 
     def _give_champion_controls(self, passed: list[Verdict]) -> None:
         """Whichever model won, or none: commands and events are the user's to set, and no contest's."""
-        if not (champion := self.store.aliases().get("champion")):
+        if not (champion := self._champion):
             return
         task = self.store.task
         try:
@@ -163,7 +172,7 @@ class Registration:
         contested = has_challenger = False
         for candidate, verdict in ranked:
             assert verdict.version
-            champion = self.store.aliases().get("champion")
+            champion = self._champion
             try:
                 if verdict.version == champion:
                     verdict.outcome = "champion"
@@ -183,13 +192,18 @@ class Registration:
                 verdict.outcome, verdict.reasons = "refused", [str(error)]
 
     def _challenge(self, candidate: Candidate, verdict: Verdict, champion: str | None) -> None:
-        result = (
-            self._contest(candidate, champion) if champion else Result(True, ["the first to pass the gate"])
-        )
+        result = self._contest(candidate, champion) if champion else Result(True, self._unopposed(candidate))
         verdict.reasons, verdict.contest = result.reasons, result.numbers
         if result.wins and verdict.version:
             aliases.promote(self.store, verdict.version, verdict.in_words)
             verdict.outcome, verdict.promoted = "champion", True
+
+    def _unopposed(self, candidate: Candidate) -> list[str]:
+        if not (retired := self.store.aliases().get("champion")):
+            return ["the first to pass the gate"]
+        labels, _ = controls_of(self.store, retired) or ([], None)
+        lost = [one for one in labels if self.gate.renamed.get(one, one) not in candidate.bundle.spec.labels]
+        return [f"takes over from the retired version {retired}", *[f"lacks {', '.join(lost)}"] * bool(lost)]
 
     def _contest(self, candidate: Candidate, champion: str) -> Result:
         own = candidate.entrant.answers

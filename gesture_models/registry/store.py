@@ -15,6 +15,8 @@ from mlflow import MlflowClient
 from mlflow.entities import DatasetInput, Metric, Param, Run, ViewType
 from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.artifact_repo import ArtifactRepository
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from mlflow.utils.mlflow_tags import MLFLOW_EXPERIMENT_KIND
 
 from gesture_models.errors import GestureError
@@ -22,7 +24,7 @@ from gesture_models.evaluation.records import Metrics
 from gesture_models.files import read_json, read_record
 from gesture_models.paths import Workspace
 from gesture_models.registry.turns import Turn
-from gesture_models.registry.upkeep.integrity import METRICS, SPEC
+from gesture_models.registry.upkeep.integrity import METRICS, RETIRED_TAG, SPEC
 from gesture_models.registry.upkeep.schema import prepare, stand_in
 from gesture_models.registry.version_tags import bundle_tags, evaluation_tags
 from gesture_models.runtime.bundle import Bundle, BundleError
@@ -30,8 +32,7 @@ from gesture_models.runtime.store.embedded import MODEL_PREFIX
 from gesture_models.runtime.store.locations import local_folder, run_holding
 from gesture_models.runtime.store.lookup import BUNDLE_IN_MODEL, Address, Reference, fetch, location_of
 
-# Left to guess, MLflow opens an experiment on its pages for traces, which are empty.
-_TRAINING = "custom_model_development"
+_AS_TRAINING = {MLFLOW_EXPERIMENT_KIND: "custom_model_development"}
 
 
 @contextmanager
@@ -97,17 +98,15 @@ class TaskStore:
         if (experiment := self.client.get_experiment_by_name(self.name)) is None:
             location = f"{self.address.embedded.artifacts}/{self.task}" if self.address.embedded else None
             try:
-                return str(
-                    self.client.create_experiment(self.name, location, {MLFLOW_EXPERIMENT_KIND: _TRAINING})
-                )
+                return str(self.client.create_experiment(self.name, location, _AS_TRAINING))
             except MlflowException:
                 # Another machine may have just made it.
                 if (experiment := self.client.get_experiment_by_name(self.name)) is None:
                     raise
         if experiment.lifecycle_stage == "deleted":
             self.client.restore_experiment(experiment.experiment_id)
-        if experiment.tags.get(MLFLOW_EXPERIMENT_KIND) != _TRAINING:
-            self.client.set_experiment_tag(experiment.experiment_id, MLFLOW_EXPERIMENT_KIND, _TRAINING)
+        for key, value in _AS_TRAINING.items() - experiment.tags.items():
+            self.client.set_experiment_tag(experiment.experiment_id, key, value)
         return str(experiment.experiment_id)
 
     @contextmanager
@@ -129,11 +128,17 @@ class TaskStore:
 
     def runs(self, filter_string: str = "") -> list[Run]:
         """Newest first."""
-        found = page = self.client.search_runs([self.experiment_id], filter_string, ViewType.ACTIVE_ONLY)
+        return self.search_runs(self.experiment_id, filter_string, ViewType.ACTIVE_ONLY)
+
+    def search_runs(self, experiment_id: str, filter_string: str, view: int) -> list[Run]:
+        found = page = self.client.search_runs([experiment_id], filter_string, view)
         while page.token:
-            page = self.client.search_runs([self.experiment_id], filter_string, page_token=page.token)
+            page = self.client.search_runs([experiment_id], filter_string, view, page_token=page.token)
             found.extend(page)
         return list(found)
+
+    def files_of(self, run: Run) -> ArtifactRepository:
+        return get_artifact_repository(run.info.artifact_uri, tracking_uri=self.address.uri)
 
     def log_run(
         self,
@@ -143,11 +148,11 @@ class TaskStore:
         metrics: list[tuple[str, float, int]],
         tags: Mapping[str, str],
         artifacts: Mapping[str, list[Path]],
-        datasets: Sequence[DatasetInput],
-        seconds: float,
+        datasets: Sequence[DatasetInput] = (),
+        seconds: float = 0,
         failed: bool = False,
     ) -> str:
-        """The run for `key`: the one logged before if that was finished, else a new one that took `seconds`."""
+        """The run for `key`: the one logged before if that was finished, else a new one of `seconds`."""
         for run in self.runs(f"tags.candidate = '{key}'"):
             if run.info.status != "RUNNING":
                 return str(run.info.run_id)
@@ -208,15 +213,17 @@ class TaskStore:
             return {}
         tags = {key: value for key, value in of_run.items() if not key.startswith("mlflow.")}
         with tempfile.TemporaryDirectory() as scratch, suppress(OSError, ValueError, KeyError, TypeError):
-            files = self._download_of_run(run_id, (SPEC, METRICS), Path(scratch))
+            files = self.download_of_run(run_id, (SPEC, METRICS), Path(scratch))
             tags |= bundle_tags(read_json(files / SPEC))
             tags |= evaluation_tags(read_record(files / METRICS, Metrics))
         return tags
 
     def version_with(self, identity: str) -> str | None:
-        return next(
-            (str(one.version) for one in self.versions() if one.tags.get("identity") == identity), None
-        )
+        live = (one for one in self.versions() if RETIRED_TAG not in one.tags)
+        return next((str(one.version) for one in live if one.tags.get("identity") == identity), None)
+
+    def is_retired(self, version: str) -> bool:
+        return RETIRED_TAG in self.version(version).tags
 
     def run_id(self, version: str) -> str:
         found = self.client.get_model_version(self.name, version)
@@ -232,10 +239,13 @@ class TaskStore:
         return run_holding(location_of(self.client, version))
 
     def add_version(self, run_id: str, model_folder: Path, tags: Mapping[str, str]) -> str:
-        if self.model() is None:
-            self.client.create_registered_model(
-                self.name, description=f"Hand gestures of the task {self.task}."
-            )
+        plain = f"Hand gestures of the task {self.task}."
+        # MLflow's pages follow the browser's own switch, and start on those for traces, which are empty.
+        linked = f"{plain} [Its runs](#/experiments/{self.experiment_id}/runs?workflowType=machine_learning)"
+        if (model := self.model()) is None:
+            self.client.create_registered_model(self.name, description=linked)
+        elif model.description == plain:
+            self.client.update_registered_model(self.name, linked)
         # The files go first: a version must never name a model that is not all there.
         self.client.log_artifacts(run_id, str(model_folder), "model")
         source = f"{self.client.get_run(run_id).info.artifact_uri}/model"
@@ -268,9 +278,9 @@ class TaskStore:
 
     def download(self, version: str, paths: Iterable[str], folder: Path) -> Path:
         """Copies those of a run's files and folders that are there, each to its path under `folder`."""
-        return self._download_of_run(self.run_id(version), paths, folder)
+        return self.download_of_run(self.run_id(version), paths, folder)
 
-    def _download_of_run(self, run_id: str, paths: Iterable[str], folder: Path) -> Path:
+    def download_of_run(self, run_id: str, paths: Iterable[str], folder: Path) -> Path:
         listed = cache(
             lambda parent: {one.path for one in self.client.list_artifacts(run_id, parent or None)}
         )

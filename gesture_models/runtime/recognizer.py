@@ -38,7 +38,11 @@ class Recognizer:
         if follow and (watcher := AliasWatcher.of(model, every, max_hands)):
             return cls(watcher)
         folder, version = locate(model)
-        return cls(Model(Bundle.open(folder).with_max_hands(max_hands), version))
+        loaded = Model(Bundle.open(folder).with_max_hands(max_hands), version)
+        if loaded.bundle.spec.input.needs_hands:
+            # This reads the networks, so that the model outlives its folder.
+            loaded.finder()
+        return cls(loaded)
 
     @property
     def model(self) -> Model:

@@ -16,6 +16,7 @@ from gesture_models.dataset.loading.items import Item, items_of
 from gesture_models.dataset.settings import Source, Task
 from gesture_models.errors import GestureError
 from gesture_models.files import joined_digest, value_digest
+from gesture_models.forgotten import ALL_FORGOTTEN, Forgotten
 from gesture_models.sources.kinds import KINDS, read_source
 from gesture_models.sources.listing import SYNTHETIC_MARKER, Listing, is_synthetic, join
 from gesture_models.sources.passed_over import Unused, in_words
@@ -41,8 +42,17 @@ def ingest(
     cache: Cache,
     crops: Sequence[Crop],
     shard: tuple[int, int] = (0, 1),
+    forgotten: Forgotten | None = None,
 ) -> Ingested:
     samples, unused = read_source(source.kind, listing, source.layout(task.clips))
+    if forgotten:
+        samples = [
+            one
+            for one in samples
+            if not forgotten.has(name, one.person or source.person or "", _digest(one, listing), one.origin)
+        ]
+        if not samples:
+            raise GestureError(f"params.yaml: sources.{name}: {ALL_FORGOTTEN}")
     labels = _task_labels(name, source, task, samples)
     skipped = [sample.label for sample in samples if not labels[sample.label]]
     left_out = Counter({f"skipped as labelled {', '.join(dict.fromkeys(skipped))}": len(skipped)})

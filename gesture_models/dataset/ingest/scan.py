@@ -39,6 +39,10 @@ def content_digest(listed: str) -> str:
     return joined_digest([bytes.fromhex(listed)])
 
 
+def listing_line(folder: str, names: list[str], digests: str) -> str:
+    return json.dumps([folder, names, digests], ensure_ascii=False) + "\n"
+
+
 def write_listing(
     path: Path,
     listing_file: Path,
@@ -77,7 +81,7 @@ def write_listing(
             if done % FOLDERS_PER_COMMIT == 0:
                 database.commit()
             digests = "".join(digest for _, digest in hashed.values())
-            output.write(json.dumps([folder, list(hashed), digests], ensure_ascii=False) + "\n")
+            output.write(listing_line(folder, list(hashed), digests))
             count += len(hashed)
         database.commit()
     # An untouched file spares DVC hashing it again.

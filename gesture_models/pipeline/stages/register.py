@@ -11,12 +11,14 @@ from gesture_models.dataset.manifest import fingerprint, read_manifest
 from gesture_models.errors import GestureError
 from gesture_models.evaluation.records import METRICS_FILE
 from gesture_models.files import read_json, write_json
+from gesture_models.forgotten import Forgotten
 from gesture_models.pages import write_page
 from gesture_models.paths import in_experiment
 from gesture_models.pipeline.stages import summary
 from gesture_models.pipeline.together import company
 from gesture_models.registry.candidate import Candidate, Provenance
 from gesture_models.registry.datasets import datasets_of
+from gesture_models.registry.forgetting.marks import refuse_forgotten
 from gesture_models.registry.gate.floors import load_gates
 from gesture_models.registry.gate.renames import with_former_labels
 from gesture_models.registry.gate.verdict import Verdicts
@@ -42,7 +44,9 @@ def run(project: Project, task: str) -> None:
     compare_with_original(workspace, provenance.tags["data_fingerprint"])
     is_trial = moves_no_alias(workspace)
     leaderboard = workspace.report(task) / "leaderboard.html"
-    with task_store(workspace, task) as store:
+    with task_store(workspace, task) as store, store.turn():
+        seen = (one.entrant.seen for one in candidates if not one.failure)
+        refuse_forgotten(store, Forgotten.load(workspace.forgotten), rows, seen)
         settings, cache, others = params.tasks[task], project.cache(task), partial(company, project, task)
         controls = with_former_labels(Controls(settings.commands, settings.events), gate.renamed)
         registration = Registration(store, gate, provenance, controls, rows, cache, others)

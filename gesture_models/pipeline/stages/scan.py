@@ -6,7 +6,7 @@ from gesture_models.dataset.ingest.presence import has_files, note_drive, why_ou
 from gesture_models.dataset.ingest.scan import write_listing
 from gesture_models.errors import GestureError
 from gesture_models.files import value_digest, write_atomically
-from gesture_models.forgotten import Forgotten
+from gesture_models.forgotten import ALL_FORGOTTEN, Forgotten
 from gesture_models.sources.listing import Listing
 from gesture_models.workspace.project import Project
 
@@ -42,7 +42,4 @@ def _write_listing(project: Project, name: str, forgotten: Forgotten) -> None:
     withheld = withheld_files(name, source, clips, Listing.glance(path), forgotten) if forgotten else ()
     count = write_listing(path, workspace.listing(name), workspace.stat_cache, withheld, forgotten.contents)
     if not count:
-        raise GestureError(
-            f"{workspace.params}: sources.{name}: all of its files are of someone who was forgotten. "
-            "Remove this source."
-        )
+        raise GestureError(f"{workspace.params}: sources.{name}: {ALL_FORGOTTEN}")

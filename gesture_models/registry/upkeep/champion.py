@@ -1,7 +1,7 @@
 """Looking the champion over before a run. While all is well, the embedded store is read without MLflow."""
 
 from gesture_models.paths import Workspace
-from gesture_models.registry.upkeep.integrity import FILES_TAG, Tags, damaged, sealed_controls
+from gesture_models.registry.upkeep.integrity import FILES_TAG, RETIRED_TAG, Tags, damaged, sealed_controls
 from gesture_models.runtime.controls import Controls
 from gesture_models.runtime.store.embedded import MODEL_PREFIX
 from gesture_models.runtime.store.locations import local_folder
@@ -17,6 +17,8 @@ def champion_is_in_order(workspace: Workspace, task: str, controls: Controls) ->
         tags = next(
             tags for number, _, tags in embedded.versions(MODEL_PREFIX + task) if str(number) == version
         )
+        if RETIRED_TAG in tags:
+            return False
         if model and FILES_TAG in tags and not damaged(model.parent, tags):
             return _carries(tags, controls)
 

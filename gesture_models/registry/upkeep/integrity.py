@@ -24,6 +24,8 @@ EVENTS_TAG = "events"
 """Only where they are not the defaults."""
 SEAL_TAGS = (EVENTS_TAG, COMMANDS_TAG, FILES_TAG)
 """Written in this order, so that a seal that was cut short never passes for default events."""
+RETIRED_TAG = "retired"
+"""Why no alias may go to this version again."""
 
 MODEL = "model"
 BUNDLE = f"{MODEL}/{BUNDLE_IN_MODEL}"

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from mlflow.entities.model_registry import ModelVersion
-from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from gesture_models.registry.store import TaskStore, search_versions
 
@@ -22,7 +21,7 @@ def prune(store: TaskStore, older_than_days: float, in_use: Collection[str]) -> 
 def _prune(store: TaskStore, older_than_days: float, in_use: Collection[str]) -> tuple[int, int]:
     aliased = set(store.aliases().values())
     cutoff_ms = (time.time() - older_than_days * 86_400) * 1000
-    holders = _versions_by_run(store)
+    holders = versions_by_run(store)
 
     def is_needed(run_id: str) -> bool:
         return len(holders[run_id]) > 1 or any(
@@ -30,19 +29,19 @@ def _prune(store: TaskStore, older_than_days: float, in_use: Collection[str]) ->
             for one in holders[run_id]
         )
 
-    old = (run.info for run in store.runs() if run.info.start_time < cutoff_ms)
-    runs = [run for run in old if run.run_id not in in_use and not is_needed(run.run_id)]
-    versions = [version for run in runs for version in holders[run.run_id]]
+    old = (run for run in store.runs() if run.info.start_time < cutoff_ms)
+    runs = [run for run in old if run.info.run_id not in in_use and not is_needed(run.info.run_id)]
+    versions = [version for run in runs for version in holders[run.info.run_id]]
     for version in versions:
         store.confirm_turn()
         store.client.delete_model_version(store.name, version.version)
     for run in runs:
-        get_artifact_repository(run.artifact_uri, tracking_uri=store.address.uri).delete_artifacts()
-        store.client.delete_run(run.run_id)
+        store.files_of(run).delete_artifacts()
+        store.client.delete_run(run.info.run_id)
     return len(runs), len(versions)
 
 
-def _versions_by_run(store: TaskStore) -> dict[str, list[ModelVersion]]:
+def versions_by_run(store: TaskStore) -> dict[str, list[ModelVersion]]:
     """Of every registered model, since a copy may have any name."""
     found = defaultdict(list)
     for version in search_versions(store.client):

@@ -24,6 +24,8 @@ from gesture_models.settings import read_yaml
 def sound_copy(store: TaskStore, version: str) -> Iterator[Path]:
     """The registry's own files of a version, repaired first if they need it. BundleError if none can."""
     tags = dict(store.version(version).tags)
+    if why := tags.get(integrity.RETIRED_TAG):
+        raise BundleError(f"version {version} of {store.task} is retired: it {why}")
     with tempfile.TemporaryDirectory() as scratch:
         folder = store.download(version, integrity.PARTS, Path(scratch) / "run")
         if damaged(folder, tags):

@@ -10,7 +10,7 @@ from gesture_models.files import read_json
 from gesture_models.hands.networks.download import hand_networks
 from gesture_models.paths import Workspace
 from gesture_models.registry.store import TaskStore
-from gesture_models.registry.upkeep.integrity import BUNDLE, MODEL, PARTS, SPEC
+from gesture_models.registry.upkeep.integrity import BUNDLE, MODEL, PARTS, RETIRED_TAG, SPEC
 from gesture_models.runtime.bundle import NETWORKS_FOLDER, BundleError, behaviour_of
 from gesture_models.runtime.store.lookup import Reference, fetch
 from gesture_models.settings import read_yaml
@@ -54,7 +54,7 @@ def spares(store: TaskStore, version: str, scratch: Path, needs_networks: bool) 
     for other in store.versions():
         number = str(other.version)
         is_akin = other.tags.get("behaviour") == tags.get("behaviour") or number in aliased
-        if is_akin and store.run_of(other) not in (None, run_id):
+        if is_akin and RETIRED_TAG not in other.tags and store.run_of(other) not in (None, run_id):
             folder = store.download(number, PARTS, scratch / number)
             yield Spare(
                 f"version {number}", {part: folder / part for part in (MODEL, "training", "evaluation")}

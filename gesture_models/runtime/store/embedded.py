@@ -117,6 +117,23 @@ class EmbeddedStore:
                         {"old": stated, "new": artifacts},
                     )
 
+    def purge_run(self, run_id: str) -> None:
+        """MLflow only hides a run that it deletes, and `mlflow gc` would take others' hidden ones too."""
+        own_inputs = "SELECT input_uuid FROM inputs WHERE destination_id = ?"
+        with self._connection() as database, database:
+            database.execute(f"DELETE FROM input_tags WHERE input_uuid IN ({own_inputs})", (run_id,))
+            database.execute("DELETE FROM inputs WHERE destination_id = ?", (run_id,))
+            for table in ("metrics", "latest_metrics", "params", "tags", "runs"):
+                database.execute(f"DELETE FROM {table} WHERE run_uuid = ?", (run_id,))
+
+    def purge_deleted_versions(self) -> None:
+        """Their tags, which MLflow keeps. Their numbers stay taken."""
+        with self._connection() as database, database:
+            database.execute(
+                "DELETE FROM model_version_tags WHERE (name, version) IN "
+                "(SELECT name, version FROM model_versions WHERE current_stage = 'Deleted_Internal')"
+            )
+
     def _files_of_run(self, database: sqlite3.Connection, run_id: str) -> str:
         found = database.execute("SELECT artifact_uri FROM runs WHERE run_uuid = ?", (run_id,)).fetchone()
         if found is None:

@@ -191,6 +191,11 @@ def downloads() -> Path:
     return user_cache_path("gesture-models", appauthor=False) / "models"
 
 
+def download_folder(version: "ModelVersion") -> Path:
+    """A version's model never changes, so a copy stays good. Its number alone could be used again."""
+    return downloads() / value_digest(version.source, version.run_id, version.creation_timestamp)
+
+
 def fetch(reference: Reference, address: Address) -> tuple[Path, str]:
     if address.embedded:
         if not (stored := address.embedded.find(reference.name, reference.wanted)):
@@ -225,8 +230,7 @@ def _download(reference: Reference, address: Address) -> tuple[Path, str] | None
             if error.error_code in ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE"):
                 return None
             raise
-        # A version's model never changes, so a copy stays good. Its number alone could be used again.
-        folder = downloads() / value_digest(version.source, version.run_id, version.creation_timestamp)
+        folder = download_folder(version)
         if not folder.exists():
             _download_bundle(version, address, folder)
     return folder, str(version.version)

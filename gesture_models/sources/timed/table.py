@@ -22,7 +22,7 @@ from gesture_models.sources.tables import (
 from gesture_models.sources.timed.columns import time_columns
 
 WHO = ("person", "recording", "split")
-_COLUMNS = COLUMNS | {
+TIMED_COLUMNS = COLUMNS | {
     "path": (*COLUMNS["path"], "video_path", "video_file", "video_name", "video_id"),
     "label": (*COLUMNS["label"], "action", "command", "annotation"),
 }
@@ -50,15 +50,15 @@ def read_entries(file: Path) -> Iterator[Entry]:
     header = _header_among(rows)
     if header is None:
         raise GestureError(f"{file}: no header names the columns start and end, as in `path,start,end,label`")
-    positions = positions_in(header, _COLUMNS) | _in_seconds(header)
+    positions = positions_in(header, TIMED_COLUMNS) | _in_seconds(header)
     if "label" not in positions:
-        raise header.error(f"the header has no column named {' or '.join(_COLUMNS['label'])}")
+        raise header.error(f"the header has no column named {' or '.join(TIMED_COLUMNS['label'])}")
     for row in rows:
         if row.cells != header.cells and not is_total(row.cells[0]):
             if len(row.cells) > len(header.cells) and _has_split_time(row, positions):
                 raise row.error("has more cells than the header. Put a time with a decimal comma in quotes")
             cells = {name: row.cells[at] for name, at in positions.items() if at < len(row.cells)}
-            yield _entry(row, dict.fromkeys((*_COLUMNS, "start", "end"), "") | cells)
+            yield _entry(row, dict.fromkeys((*TIMED_COLUMNS, "start", "end"), "") | cells)
 
 
 def _is_timed(file: Path) -> bool:
