@@ -161,7 +161,7 @@ class TaskStore:
         run_id = self.client.create_run(
             self.experiment_id, now - round(seconds * 1000), {**tags, "candidate": key}, name
         ).info.run_id
-        self.client.log_inputs(run_id, datasets)
+        self.client.log_inputs(run_id, list(datasets))
         self.client.log_batch(
             run_id,
             [Metric(metric, value, now, step) for metric, value, step in metrics],

@@ -7,15 +7,19 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import pandas as pd
 import pytest
 from servers import end, free_port, mlflow_server, running, wait_until
 
 from gesture_models import Recognizer
+from gesture_models.dataset.forgetting.person import Person
 from gesture_models.dataset.manifest import fingerprint
 from gesture_models.hands.networks.download import hand_networks
 from gesture_models.paths import Workspace
 from gesture_models.registry import aliases, turns
 from gesture_models.registry.candidate import Provenance
+from gesture_models.registry.forgetting import retirement
+from gesture_models.registry.forgetting.runs import stored_runs
 from gesture_models.registry.gate.floors import Gate
 from gesture_models.registry.register import Registration
 from gesture_models.registry.store import task_store
@@ -51,7 +55,7 @@ def team(server, tmp_path, monkeypatch):
     monkeypatch.setattr(turns, "PULSE_SECONDS", 0.3)
 
 
-def test_two_workspaces_decide_one_after_the_other(server, data, candidates, tmp_path):
+def test_two_workspaces_decide_one_after_the_other(server, data, candidates, tmp_path, monkeypatch):
     together = threading.Barrier(2)
 
     def register(name, commands, wait=together.wait):
@@ -81,6 +85,23 @@ def test_two_workspaces_decide_one_after_the_other(server, data, candidates, tmp
     shutil.rmtree(bundle.folder)
     with task_store(None, "pose") as store:
         assert store.bundle(store.aliases()["champion"]) == bundle
+
+        # Forgetting someone reaches the server's files, and this machine's download.
+        monkeypatch.setattr(retirement, "SECONDS_TO_LET_GO", 0)
+        tested, taught = (
+            Person(data.rows["person"][data.rows["side"] == one].iloc[-1]) for one in ("test", "val")
+        )
+        for run in stored_runs(store, tmp_path / "before"):
+            run.clean(tested, lambda pointer: None)
+        for run in stored_runs(store, tmp_path / "after"):
+            assert not tested.is_in(pd.read_parquet(run.folder / "evaluation/answers.parquet"))
+            run.retire(taught)
+        assert list(map(str, retirement.erase_retired(store))) == ["gesture-pose@champion"]
+        assert Recognizer.load("pose").model.bundle == bundle
+        store.set_alias("champion", None)
+        retirement.erase_retired(store)
+        assert not store.versions() and not bundle.folder.exists()
+        assert not [file for file in server[0].glob("mlartifacts/**/*") if file.is_file()]
 
 
 @contextmanager
