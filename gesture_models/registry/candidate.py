@@ -54,6 +54,7 @@ class Candidate:
             self.metrics.leans_on_renders,
             self.metrics.latency_ms,
             self.metrics.size_mb,
+            read_in_pairs=self.bundle.spec.read_in_pairs,
         )
 
     @property

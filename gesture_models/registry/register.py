@@ -238,6 +238,7 @@ class Registration:
                 its_ms,
                 size,
                 its_events,
+                read_in_pairs=spec.read_in_pairs,
             )
         challenger = replace(candidate.entrant, latency_ms=own_ms, elsewhere=own_events)
         return contest(challenger, entrant, self.gate, self.controls.events.caution)
