@@ -8,9 +8,17 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.representer import RoundTripRepresenter, SafeRepresenter
 
 from gesture_models.files import read_text
 from gesture_models.settings import MAX_YAML_BYTES
+
+
+class _Representer(RoundTripRepresenter):
+    """Writes `null`, where ruamel would leave the value out."""
+
+
+_Representer.add_representer(type(None), SafeRepresenter.represent_none)
 
 
 class YamlDraft:
@@ -23,6 +31,7 @@ class YamlDraft:
     def __init__(self, file: Path) -> None:
         self.file = file
         self._yaml = YAML()
+        self._yaml.Representer = _Representer
         # A line that is folded again would show as a change, so none is.
         self._yaml.preserve_quotes, self._yaml.width = True, 4096
         self._lines: list[str] = []

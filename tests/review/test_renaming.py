@@ -151,11 +151,12 @@ def test_a_dropped_label_takes_no_other_comment_with_it(odd):
 
 
 def test_a_rename_in_the_default_params_changes_only_its_own_lines(default):
-    before = default.params.read_text().splitlines()
+    before, gates = default.params.read_text().splitlines(), default.gates.read_text()
     assert "names none" in rename_label(default, "motion", "swipe_left", "back")[0]
     rename_label(default, "motion", "stop", "halt")
     lost = [line for line in before if line not in default.params.read_text().splitlines()]
     assert len(lost) == 3 and all("swipe_left" in line or "stop" in line for line in lost)
+    assert set(gates.splitlines()) < set(default.gates.read_text().splitlines())
     task = Project.of(default).params.tasks["motion"]
     mirrored = mirror_map(task.labels, task.mirror_pairs, clips=True)
     assert (mirrored["swipe_right"], mirrored["halt"], mirrored["none"]) == ("back", "halt", "none")
