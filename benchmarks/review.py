@@ -22,6 +22,7 @@ ALONE = {
     "pose": ("hagrid_crops", "sign_digits", "hagrid"),
     "motion": ("airgesture", "utd_mhad", "sign_words"),
 }
+STARTER = ("starter_poses", "starter_motions")
 
 
 def found_share(rows: pd.DataFrame, cache: Cache, seed: int) -> float:
@@ -30,7 +31,7 @@ def found_share(rows: pd.DataFrame, cache: Cache, seed: int) -> float:
     swapped = rng.choice(real, len(real) // 10, replace=False)
     labels, names = pd.factorize(rows["label"])
     labels[swapped] = (labels[swapped] + rng.integers(1, len(names), len(swapped))) % len(names)
-    ranked = suspicions(screened(rows.assign(label=names[labels]), {}), cache, {})
+    ranked = suspicions(screened(rows.assign(label=names[labels]), {}), cache, {}, STARTER)
     return float(ranked.index[: len(swapped)].isin(swapped).mean())
 
 
@@ -43,7 +44,7 @@ def show_planted(name: str, rows: pd.DataFrame, cache: Cache, seeds: int) -> Non
 def show_as_it_is(rows: pd.DataFrame, cache: Cache) -> None:
     rows = screened(rows, {})
     started = time.process_time()
-    judged = rows.join(suspicions(rows, cache, {}), how="inner")
+    judged = rows.join(suspicions(rows, cache, {}, STARTER), how="inner")
     print(f"  as it is: {len(judged):,} samples judged in {time.process_time() - started:.1f} s of CPU")
     for source, own in judged.groupby("source"):
         suspects = own[own["doubt"] >= SUSPECT_FROM]
