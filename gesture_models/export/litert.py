@@ -4,7 +4,6 @@ import contextlib
 import io
 import math
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,7 @@ from gesture_models.export.landmarks_alone import (
     reads_landmarks,
     trial_hands,
 )
-from gesture_models.export.tensorflow_ops import run_graph
+from gesture_models.export.tensorflow_ops import as_function
 from gesture_models.features.base import ModelInput
 from gesture_models.runtime.bundle import MODEL_FILE, Bundle
 
@@ -39,7 +38,7 @@ def to_litert(bundle: Bundle, examples: list[np.ndarray]) -> bytes:
         score, given = landmark_scorer(bundle), trial_hands(bundle.spec.input.kind.pairs)
         expected = classifier.run(as_input(given, shape))
     else:
-        score = partial(run_graph, onnx.load(bundle.folder / MODEL_FILE))
+        score = as_function(onnx.load(bundle.folder / MODEL_FILE))
         given = np.stack([*examples, np.random.default_rng(0).random(shape, np.float32)])
         expected = classifier.run(given)
     content = packed(converted(score, {INPUT: given.shape[1:]}))
@@ -49,12 +48,12 @@ def to_litert(bundle: Bundle, examples: list[np.ndarray]) -> bytes:
 
 def landmark_scorer(bundle: Bundle) -> Callable[[Any], Any]:
     """As `as_input` and the graph after it, from a tensor of one hand or one pair."""
-    graph, shape = onnx.load(bundle.folder / MODEL_FILE), ModelInput.of(bundle.spec.input).shape
+    graph, shape = as_function(onnx.load(bundle.folder / MODEL_FILE)), ModelInput.of(bundle.spec.input).shape
 
     def score(hands: Any) -> Any:
         row = tf.reshape(hands, (-1,))
         parts = (row[:HAND_SIZE], tf.zeros(math.prod(shape) - row.shape[0]), row[HAND_SIZE:])
-        return run_graph(graph, tf.reshape(tf.concat([one for one in parts if one.shape[0]], 0), (1, *shape)))
+        return graph(tf.reshape(tf.concat([one for one in parts if one.shape[0]], 0), (1, *shape)))
 
     return score
 
@@ -63,7 +62,9 @@ def converted(function: Callable[..., Any], shapes: Mapping[str, tuple[int, ...]
     """In built-in operators alone, from inputs of these names, in this order, to `scores`."""
     specs = [tf.TensorSpec((1, *shape), name=name) for name, shape in shapes.items()]
     traced = tf.function(lambda *inputs: {OUTPUT: function(*inputs)}, specs, autograph=False)
-    converter = tf.lite.TFLiteConverter.from_concrete_functions([traced.get_concrete_function()], tf.Module())
+    concrete, owner = traced.get_concrete_function(), tf.Module()
+    owner.weights = concrete.variables
+    converter = tf.lite.TFLiteConverter.from_concrete_functions([concrete], owner)
     with native_noise_hidden(), contextlib.redirect_stdout(io.StringIO()):
         model = convert_bytearray_to_object(converter.convert())
     # The converter makes up the tensors' names and their order, and most runtimes go by one or the other.

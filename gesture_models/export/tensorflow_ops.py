@@ -16,17 +16,26 @@ from gesture_models.architectures.onnx_graph import INPUT, OUTPUT
 from gesture_models.errors import GestureError
 
 
-def run_graph(model: onnx.ModelProto, inputs: "tf.Tensor") -> "tf.Tensor":
-    values = {one.name: onnx.numpy_helper.to_array(one) for one in model.graph.initializer} | {INPUT: inputs}
-    for node in model.graph.node:
-        if node.op_type not in OPERATIONS:
-            raise GestureError(f"cannot convert {node.name}: export/tensorflow_ops.py has no {node.op_type}")
-        attributes = {one.name: onnx.helper.get_attribute_value(one) for one in node.attribute}
-        # Of a recurrent layer's two outputs, only the last is ever read.
-        values[node.output[-1]] = OPERATIONS[node.op_type](
-            *(values[name] for name in node.input), **attributes
-        )
-    return values[OUTPUT]
+def as_function(model: onnx.ModelProto) -> Callable[[Any], Any]:
+    """From a tensor of inputs to one of scores."""
+    constants: dict[str, Any] = {one.name: onnx.numpy_helper.to_array(one) for one in model.graph.initializer}
+    # The converter copies a constant many times over: posture_cnn's weights would take 6 GB.
+    for name in {node.input[1] for node in model.graph.node if node.op_type == "MatMul"} & constants.keys():
+        constants[name] = tf.Variable(constants[name], trainable=False)
+
+    def run(inputs: Any) -> Any:
+        values = constants | {INPUT: inputs}
+        for node in model.graph.node:
+            if not (operation := OPERATIONS.get(node.op_type)):
+                raise GestureError(
+                    f"cannot convert {node.name}: export/tensorflow_ops.py has no {node.op_type}"
+                )
+            attributes = {one.name: onnx.helper.get_attribute_value(one) for one in node.attribute}
+            # Of a recurrent layer's two outputs, only the last is ever read.
+            values[node.output[-1]] = operation(*(values[name] for name in node.input), **attributes)
+        return values[OUTPUT]
+
+    return run
 
 
 def _reduction(function: Callable[..., Any]) -> Callable[..., Any]:
