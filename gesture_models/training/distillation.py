@@ -73,14 +73,15 @@ def agreement(
 
 
 def _with_hands(rows: pd.DataFrame, bundle: Bundle) -> pd.DataFrame:
-    """The pictures of one-handed poses, each with its gesturing hand alone."""
+    """The pictures of one-handed poses."""
     kept = rows["hand_found"] & (rows["form"] != "landmarks") & ~rows["label"].isin(bundle.spec.two_handed)
-    return readable_by(rows[kept], bundle.spec.input).assign(partner=b"")
+    return readable_by(rows[kept], bundle.spec.input)
 
 
 def _answers(bundle: Bundle, rows: pd.DataFrame, data: TaskData) -> list[str]:
     if rows.empty:
         return []
     classifier = Classifier(bundle)
-    scores = load_inputs(rows, bundle.spec.input, data.cache).scores(classifier.run)
+    alone = rows.assign(partner=b"")
+    scores = load_inputs(alone, bundle.spec.input, data.cache).scores(classifier.run)
     return [classifier.decide(row).label for row in scores]
