@@ -3,8 +3,10 @@
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from gesture_models.files import write_atomically
 from gesture_models.paths import Workspace
 
 
@@ -36,3 +38,7 @@ def delete(*paths: Path) -> None:
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
+
+
+def rewriting(workspace: Workspace, file: Path, what: str, content: str | bytes) -> Change:
+    return Change(shown(workspace, file), what, partial(write_atomically, file, content))

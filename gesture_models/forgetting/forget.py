@@ -52,7 +52,8 @@ def forget(
         project = Project.of(workspace)
         unfinished = list(_train_again(project, lacking))
         with _stores(project) as stores:
-            unfinished += [_still_in_use(alias, stores) for alias in _erase(stores)]
+            trained = [store for store in stores if store.task in project.params.tasks]
+            unfinished += [_still_in_use(alias, trained) for alias in _erase(stores)]
     return Outcome(planned, still_to_look_at(workspace, planned.found.person), unfinished)
 
 

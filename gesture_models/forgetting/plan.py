@@ -1,7 +1,7 @@
 """Every change that forgetting a person takes, in an order after which a kill loses no trace of them."""
 
 import difflib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,9 +12,9 @@ from gesture_models.console import printable
 from gesture_models.dataset.forgetting.person import Person
 from gesture_models.dataset.forgetting.settings import lock_without, params_without
 from gesture_models.errors import GestureError
-from gesture_models.files import read_text, write_atomically
+from gesture_models.files import read_text
 from gesture_models.forgetting import products
-from gesture_models.forgetting.change import Change, counted, delete, is_inside, shown
+from gesture_models.forgetting.change import Change, counted, delete, is_inside, rewriting, shown
 from gesture_models.forgetting.dvc_cache import CleanedCache, Objects, pointed_to_in_git, pointers_in
 from gesture_models.forgetting.dvc_state import DvcState
 from gesture_models.forgetting.holdings import Holding, holdings
@@ -86,20 +86,12 @@ def plan(
     changes += cache.additions()
     changes += registry_changes(project, stores, runs, person, entry, cache.repointed)
     changes += products.cache_changes(project, found, bool(affected))
-    changes += (
-        _rewriting(workspace, one, new) for one in pointers if (new := cache.repointed(one)) is not None
-    )
+    changes += _pointer_changes(workspace, pointers, cache)
     if new_lock != lock:
-        changes.append(
-            Change(
-                "dvc.lock", "drop the stages that held them", _writer(workspace.root / "dvc.lock", new_lock)
-            )
-        )
+        changes.append(rewriting(workspace, workspace.root / "dvc.lock", "drop their stages", new_lock))
     if owns_cache and (affected or cache.holds_them or any(map(person.is_in, objects.tables()))):
         files = cache.unneeded(new_lock)
-        what = (
-            f"delete {counted(len(files), 'file')}: theirs, and earlier runs' outputs. Others' raw data stays"
-        )
+        what = f"delete {counted(len(files), 'file')}: theirs, and the outputs of earlier runs"
         changes.append(Change(".dvc/cache", what, partial(delete, dvc.runs, *dvc.temporary, *files)))
     changes += raw.changes
     changes += _params_changes(workspace, person)
@@ -121,9 +113,8 @@ def plan(
 def _holds(project: Project, task: str, person: Person, listed: Collection[Path]) -> bool:
     """Its reports name even the files that it passed over."""
     listings = map(project.workspace.listing, project.params.sources_of(task))
-    return any(one in listed for one in listings) or any(
-        map(person.is_in, products.tables_of(project.workspace, task))
-    )
+    tables = products.tables_of(project.workspace, task)
+    return any(one in listed for one in listings) or any(map(person.is_in, tables))
 
 
 def _nobody(name: str, person: Person) -> GestureError:
@@ -147,12 +138,10 @@ def _require_others(project: Project, person: Person) -> None:
 def _params_changes(workspace: Workspace, person: Person) -> Iterator[Change]:
     if (edited := params_without(text := _read(workspace.params), person)) != text:
         gone = sorted(person.whole_sources.intersection(read_yaml(workspace.params)["sources"]))
-        what = (
-            f"remove sources.{', sources.'.join(gone)}, with nobody else in it"
-            if gone
-            else "remove their name"
+        what = ", ".join(
+            ["remove their name", *(f"and sources.{name}, which is all theirs" for name in gone)]
         )
-        yield Change("params.yaml", what, _writer(workspace.params, edited))
+        yield rewriting(workspace, workspace.params, what, edited)
 
 
 def _out_of_reach(project: Project, found: Found, held: list[Holding]) -> Iterator[str]:
@@ -161,16 +150,12 @@ def _out_of_reach(project: Project, found: Found, held: list[Holding]) -> Iterat
         yield f"{project.params.sources[name].path}, which is not here now. Run this again when it is"
 
 
-def _rewriting(workspace: Workspace, pointer: Path, content: bytes) -> Change:
-    if content:
-        return Change(
-            shown(workspace, pointer), "point to the data without theirs", _writer(pointer, content)
-        )
-    return Change(shown(workspace, pointer), "delete", partial(delete, pointer))
-
-
-def _writer(file: Path, content: str | bytes) -> Callable[[], None]:
-    return partial(write_atomically, file, content)
+def _pointer_changes(workspace: Workspace, pointers: list[Path], cache: CleanedCache) -> Iterator[Change]:
+    for pointer in pointers:
+        if content := cache.repointed(pointer):
+            yield rewriting(workspace, pointer, "point to the data without theirs", content)
+        elif content is not None:
+            yield Change(shown(workspace, pointer), "delete", partial(delete, pointer))
 
 
 def _read(file: Path) -> str:

@@ -19,7 +19,7 @@ from gesture_models.dataset.loading.items import DECODER_VERSION
 from gesture_models.dataset.manifest import samples_in, write_manifest
 from gesture_models.dataset.review.decisions import decisions_file
 from gesture_models.files import value_digest, write_atomically
-from gesture_models.forgetting.change import Change, counted, delete, shown
+from gesture_models.forgetting.change import Change, counted, delete, rewriting, shown
 from gesture_models.forgetting.holdings import contents_of
 from gesture_models.forgetting.search import Found
 from gesture_models.paths import Workspace
@@ -98,7 +98,7 @@ def output_changes(workspace: Workspace, task: str, person: Person) -> Iterator[
         ]
         if gone := len(lines) - len(kept):
             what = f"delete {counted(gone, 'decision')}"
-            yield Change(shown(workspace, file), what, partial(write_atomically, file, b"".join(kept)))
+            yield rewriting(workspace, file, what, b"".join(kept))
     # Last of all: while it holds them, a second try finds all the rest again.
     if (ledger := samples_in(file := workspace.ledger(task))) is not None and person.is_in(ledger):
         what = f"delete {counted(int(person.among(ledger).sum()), 'row')}; nobody else changes sides"

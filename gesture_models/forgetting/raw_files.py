@@ -9,8 +9,7 @@ from pathlib import Path
 
 from gesture_models.dataset.forgetting.files import is_under, own_folders
 from gesture_models.dataset.forgetting.tables import is_table, without_rows
-from gesture_models.files import write_atomically
-from gesture_models.forgetting.change import Change, counted, delete, is_inside, shown
+from gesture_models.forgetting.change import Change, counted, delete, is_inside, rewriting, shown
 from gesture_models.forgetting.holdings import Holding, contents_of
 from gesture_models.forgetting.search import Found
 from gesture_models.forgotten import evened
@@ -52,9 +51,7 @@ def raw_files(workspace: Workspace, found: Found, held: list[Holding]) -> RawFil
             raw.folders.extend(own)
         for file, rest in tables.items():
             if rest and _is_ours(workspace, file):
-                raw.changes.append(
-                    Change(shown(workspace, file), "delete their rows", partial(write_atomically, file, rest))
-                )
+                raw.changes.append(rewriting(workspace, file, "delete their rows", rest))
         beyond = [file for file in files if not _is_ours(workspace, file)]
         if beyond:
             raw.outside.append(f"{counted(len(beyond), 'file')} of theirs in {_real_place(beyond)}")

@@ -59,12 +59,13 @@ def find(project: Project, named: Person, held: list[Holding], stored: Tables) -
 
     others = now[~named.named_among(now) & (now["person"] != "") & ~now["digest"].isin(named.contents)]
     # A blank frame is the same from every camera.
-    shared = {*others["digest"], *others["video"], *own["digest"][own["blank_share"] == 1], _EMPTY_FILE}
+    shared = {*own["digest"][own["blank_share"] == 1], _EMPTY_FILE, *others["digest"], *others["video"]}
+    shared.update(map(value_digest, others["origin"].unique()))
     near = {digest for digests in own["near"][own["hand_found"]] for digest in digests.split()}
     person = replace(
         named,
         contents=named.contents | (_contents(own) - shared) | (near - digests_of_others),
-        samples=frozenset(_keys(own[own["source"] != ""])),
+        samples=frozenset(_keys(own[own["source"] != ""])).difference(_keys(others)),
         others=frozenset(map(evened, everyone)) - {named.name},
     )
     rows = _alike(table[person.among(table)] for table in chain([now], stored())).drop_duplicates()
@@ -113,8 +114,11 @@ def _contents(rows: pd.DataFrame) -> set[str]:
 def _file_contents(project: Project, person: Person, held: list[Holding]) -> set[str]:
     """Each frame and map as well, and those that were deleted since the last run."""
     states = [(one.listing, one.files(mask := person.among(one.rows)), one.files(~mask)) for one in held]
-    for manifest in project.workspace.manifest("*", "*").parents[1].glob("*/*.parquet"):
-        file, rows = project.workspace.listing(manifest.stem), samples_in(manifest)
+    for name, source in project.params.sources.items():
+        file, rows = (
+            project.workspace.listing(name),
+            samples_in(project.workspace.manifest(source.task, name)),
+        )
         if rows is not None and file.exists() and (frames := _frames(rows[person.among(rows)])):
             states.append((Listing.load(file.parent, file), frames, set()))
     contents = {

@@ -32,7 +32,8 @@ def test_a_retired_champion_answers_until_a_model_passes_and_never_comes_back(
     store.client.copy_model_version("models:/gesture-pose/1", "shop")
     store.client.set_registered_model_alias("shop", "live", "1")
     (run,) = stored_runs(store, tmp_path)
-    assert run.why_retired(person := someone(data, "val")) == LEARNED
+    person = someone(data, "val")
+    assert run.why_retired(person) == LEARNED
     run.retire(person)
     assert [path.name for path in run.folder.iterdir()] == ["model"]
 
@@ -61,7 +62,8 @@ def test_a_retired_champion_answers_until_a_model_passes_and_never_comes_back(
 def test_a_version_that_was_only_tested_on_them_stays_whole(store, register, data, candidates, tmp_path):
     register("good")
     (run,) = stored_runs(store, tmp_path)
-    assert not run.why_retired(person := someone(data, "test"))
+    person = someone(data, "test")
+    assert not run.why_retired(person)
     before = pd.read_parquet(answers := run.folder / "evaluation/answers.parquet")
     run.clean(person, lambda pointer: None)
     assert pd.read_parquet(answers)["group"].tolist() == [

@@ -4,6 +4,7 @@ from gesture_models.console import printable, say
 from gesture_models.dataset.ingest.rows import Ingested, ingest
 from gesture_models.dataset.manifest import write_manifest
 from gesture_models.files import write_json
+from gesture_models.forgotten import Forgotten
 from gesture_models.sources.kinds import KINDS
 from gesture_models.sources.listing import Listing
 from gesture_models.workspace.project import Project
@@ -31,4 +32,5 @@ def read(project: Project, name: str, shard: tuple[int, int] = (0, 1)) -> Ingest
     listing = Listing.load(workspace.source_path(source.path), workspace.listing(name))
     # Cutting the models' crops now saves a second decode. They are not outputs, so they are not deps.
     crops = project.crops(name)
-    return ingest(name, source, params.tasks[source.task], listing, project.cache(source.task), crops, shard)
+    task, forgotten = params.tasks[source.task], Forgotten.load(workspace.forgotten)
+    return ingest(name, source, task, listing, project.cache(source.task), crops, shard, forgotten)
