@@ -1,6 +1,6 @@
 """One picture or clip, and what can be worked out from it. Each part waits until it is asked for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -76,11 +76,22 @@ class Footage:
         scale = self.media.size[0] / fitted(self.media.original_size, PICTURE_PIXELS)[0]
         return self.track.landmarks[self.track.seen] * scale
 
-    def look_past_idle_hands(self) -> bool:
-        """Whether a closer search finds other hands, which then lead `hands`."""
-        finder = self._finder()
-        found = finder.find_beside(self.media.middle, self.hands)
-        self.hands = (found + self.hands)[: finder.spec.max_hands]
+    def look_closely(self, hands: Sequence[Hand]) -> bool:
+        """Whether any of these had only a quick reading, which the full network's then replaces."""
+        quick = {id(hand) for hand in hands if hand.appearance is None}
+        self.hands = [
+            self._finder().read_closely(self.media.middle, hand) if id(hand) in quick else hand
+            for hand in self.hands
+        ]
+        return bool(quick)
+
+    def look_past(self, idle: Sequence[Hand]) -> bool:
+        """Whether a closer search finds other hands, which then come before these in `hands`."""
+        finder, ids = self._finder(), set(map(id, idle))
+        others = [hand for hand in self.hands if id(hand) not in ids]
+        found = finder.find_beside(self.media.middle, idle, others)
+        if found:
+            self.hands = [*others, *found, *idle][: finder.spec.max_hands]
         return bool(found)
 
     def _unmirrored(self, media: Media) -> Media:

@@ -43,6 +43,10 @@ def middle(landmarks: np.ndarray) -> np.ndarray:
     return landmarks[..., [0, 5, 17], :].mean(axis=-2)
 
 
+def hand_length(landmarks: np.ndarray) -> float:
+    return float(np.ptp(landmarks, axis=0).max())
+
+
 def apart(first: np.ndarray, second: np.ndarray, hand: np.ndarray) -> float:
     """The mean distance between two points or sets of points, in palms of a hand."""
     return float(length(first - second).mean() / palm_size(hand))

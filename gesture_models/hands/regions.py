@@ -28,8 +28,7 @@ class Region:
 
     @classmethod
     def around_landmarks(cls, landmarks: np.ndarray) -> "Region":
-        knuckles = (landmarks[5] + 2 * landmarks[9] + landmarks[13]) / 4
-        angle = _angle_of(knuckles - landmarks[0])
+        angle = angle_of_hand(landmarks)
         upright = landmarks[_STEADY_LANDMARKS] @ _turn(angle)
         low, high = upright.min(axis=0), upright.max(axis=0)
         center = (low + high) / 2 - (0, 0.1 * (high[1] - low[1]))
@@ -70,6 +69,47 @@ class Region:
         return cut if dense == size else cv2.resize(cut, (size, size), interpolation=cv2.INTER_AREA)
 
 
+@dataclass(frozen=True)
+class View:
+    """An upright part of a picture, as a detector is shown it."""
+
+    center: np.ndarray
+    scale: float
+    """Its own pixels for each of the picture's."""
+    width: int
+    height: int
+
+    @classmethod
+    def of(cls, region: Region, width: int, height: int) -> "View":
+        """The region's edge spans the longer side."""
+        return cls(region.center, max(width, height) / region.edge, width, height)
+
+    @property
+    def region(self) -> Region:
+        return Region(self.center, max(self.width, self.height) / self.scale)
+
+    def cut(self, rgb: np.ndarray) -> np.ndarray:
+        size = np.array([self.width, self.height])
+        corner = np.round(self.center - size / self.scale / 2).astype(int)
+        low, high = (np.clip(one, 0, rgb.shape[1::-1]) for one in (corner, corner + size / self.scale))
+        (left, top), (right, bottom) = (
+            np.round((one - corner) * self.scale).astype(int) for one in (low, high)
+        )
+        cut = np.zeros((self.height, self.width, 3), np.uint8)
+        if right > left and bottom > top:
+            part = rgb[low[1] : round(high[1]), low[0] : round(high[0])]
+            cut[top:bottom, left:right] = _resized(part, right - left, bottom - top)
+        return cut
+
+    def to_picture(self, offsets: np.ndarray) -> np.ndarray:
+        """Of offsets from the view's middle, in its own pixels."""
+        return offsets / self.scale + self.center
+
+    def holds(self, point: np.ndarray) -> bool:
+        x, y = (point - self.center) * self.scale
+        return bool(2 * abs(x) < self.width and 2 * abs(y) < self.height)
+
+
 def whole_picture(rgb: np.ndarray, zoom_out: float = 1.0) -> Region:
     height, width = rgb.shape[:2]
     return Region(np.array([width / 2, height / 2]), zoom_out * max(width, height))
@@ -85,6 +125,17 @@ def tiles(rgb: np.ndarray, share: float = _HALF_TILE) -> list[Region]:
         return [length / 2] if length <= edge else list(np.linspace(edge / 2, length - edge / 2, count))
 
     return [Region(np.array([x, y]), edge) for y in centers(height) for x in centers(width)]
+
+
+def angle_of_hand(landmarks: np.ndarray) -> float:
+    return _angle_of((landmarks[5] + 2 * landmarks[9] + landmarks[13]) / 4 - landmarks[0])
+
+
+def _resized(rgb: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Nearly as smooth as a mean over areas, in a fifth of the time."""
+    if rgb.shape[1] < 2 * width:
+        return cv2.resize(rgb, (width, height))
+    return cv2.resize(cv2.resize(rgb, (2 * width, 2 * height)), (width, height), interpolation=cv2.INTER_AREA)
 
 
 def _angle_of(up: np.ndarray) -> float:

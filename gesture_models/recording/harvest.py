@@ -11,7 +11,7 @@ from gesture_models.errors import GestureError
 from gesture_models.export.tracing import with_features
 from gesture_models.features.base import ModelInput
 from gesture_models.files import file_digest, write_csv
-from gesture_models.hands.networks.download import NETWORK_FILES, hand_networks
+from gesture_models.hands.networks.download import network_files
 from gesture_models.labels import NONE
 from gesture_models.runtime.bundle import Bundle, BundleSpec
 from gesture_models.runtime.model import Model
@@ -77,5 +77,5 @@ def _rules(project: Project, label: str, folder: Path) -> Model:
         labels=labels,
         input=finger_rules.ARCHITECTURE.input,
     )
-    networks = [hand_networks(project.networks_folder) / name for name in NETWORK_FILES]
+    networks = network_files(project.networks_folder)
     return Model(Bundle.write(folder, spec, model, networks))

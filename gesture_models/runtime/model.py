@@ -20,6 +20,8 @@ from gesture_models.runtime.prediction import Prediction, SeenHand
 from gesture_models.vision.decoding import from_arrays, read_media
 from gesture_models.vision.media import DEFAULT_FPS, Media
 
+SURE_SCORE = 0.9
+
 Input = str | os.PathLike[str] | bytes | np.ndarray | Sequence[np.ndarray] | Media
 
 
@@ -52,12 +54,13 @@ class Model:
 
     def answers(self, footage: Footage) -> list[Answer]:
         answers = self.classifier.answers(footage)
-        only_idle_hands = answers and all(answer.hand and answer.label == NONE for answer in answers)
-        return (
-            self.classifier.answers(footage)
-            if only_idle_hands and footage.look_past_idle_hands()
-            else answers
-        )
+        if footage.look_closely(_in_doubt(answers)):
+            answers = self.classifier.answers(footage)
+        idle = [answer.hand for answer in answers if answer.hand and answer.label == NONE]
+        if idle and footage.look_past(idle):
+            footage.look_closely(footage.hands)
+            answers = self.classifier.answers(footage)
+        return answers
 
     def prediction(self, answers: list[Answer], footage: Footage) -> Prediction:
         best = self.classifier.best(answers)
@@ -79,6 +82,12 @@ class Model:
             )
         finder: HandFinder = self._per_thread.finder
         return finder
+
+
+def _in_doubt(answers: list[Answer]) -> list[Hand]:
+    """The hands whose answer is unsure, or all of them if none shows a gesture."""
+    is_idle = all(answer.label == NONE for answer in answers)
+    return [answer.hand for answer in answers if answer.hand and (is_idle or answer.score < SURE_SCORE)]
 
 
 def as_given(hand: Hand, answer: Answer | None, footage: Footage) -> SeenHand:

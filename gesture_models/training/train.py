@@ -26,7 +26,7 @@ from gesture_models.export.keras_model import to_onnx
 from gesture_models.export.tracing import with_features
 from gesture_models.features.augment.settings import Augmentation
 from gesture_models.files import value_digest, write_json
-from gesture_models.hands.networks.download import NETWORK_FILES, hand_networks
+from gesture_models.hands.networks.download import network_files
 from gesture_models.labels import NONE
 from gesture_models.runtime.bundle import Bundle, BundleSpec
 from gesture_models.runtime.classifier import Classifier
@@ -129,8 +129,7 @@ def train(name: str, recipe: Recipe, data: TaskData, folder: Path, shortcuts: Sh
         need_both=two_handed.need_both if recipe.spec.kind.pairs else [],
     )
     write_json(folder / BUNDLE_FOLDER / PROFILE_FILE, profile(usable(data.rows)))
-    networks = NETWORK_FILES if recipe.spec.needs_hands else ()
-    files = [hand_networks(data.cache.networks_folder) / file for file in networks]
+    files = network_files(data.cache.networks_folder) if recipe.spec.needs_hands else []
     graph = with_features(model, training.inputs.kind).SerializeToString()
     bundle = Bundle.write(folder / BUNDLE_FOLDER, spec, graph, files)
     if not recipe.rejects or validation.inputs.rows.empty:

@@ -17,11 +17,14 @@ WHEEL = "mediapipe==0.10.21"
 PALM_NETWORK = "palm_detection_full.tflite"
 LANDMARK_NETWORK = "hand_landmark_full.tflite"
 QUICK_LANDMARK_NETWORK = "hand_landmark_lite.tflite"
+FACE_NETWORK = "face_detection_full_range_sparse.tflite"
+"""It only says where to look for hands, so a bundle or a user's own folder may be without it."""
 
 SHA256 = {
     PALM_NETWORK: "1b14e9422c6ad006cde6581a46c8b90dd573c07ab7f3934b5589e7cea3f89a54",
     LANDMARK_NETWORK: "11c272b891e1a99ab034208e23937a8008388cf11ed2a9d776ed3d01d0ba00e3",
     QUICK_LANDMARK_NETWORK: "048edd3645c9bf7397d19a9f6e3a42957d6e414c9bea6598030a2e9b624156e6",
+    FACE_NETWORK: "2c3728e6da56f21e21a320433396fb06d40d9088f2247c05e5635a688d45dfe1",
 }
 NETWORK_FILES = tuple(SHA256)
 
@@ -34,7 +37,7 @@ _OWN_COPY = f"To work offline, name a folder that holds {', '.join(NETWORK_FILES
 def hand_networks(folder: Path | None = None) -> Path:
     """A folder that holds `NETWORK_FILES`: the user's own if named, else our cached copy."""
     if folder is not None:
-        if fault := _first_fault(folder):
+        if fault := _first_fault(folder, network_names(folder)):
             raise GestureError(f"{folder}: {fault}. {_OWN_COPY}")
         return folder
     cache = user_cache_path("gesture-models", appauthor=False) / WHEEL.replace("==", "-")
@@ -51,14 +54,28 @@ def hand_networks(folder: Path | None = None) -> Path:
     return cache
 
 
-def _first_fault(folder: Path) -> str | None:
-    for name, expected in SHA256.items():
+def network_names(own_folder: Path | None) -> tuple[str, ...]:
+    return tuple(
+        name
+        for name in NETWORK_FILES
+        if name != FACE_NETWORK or not own_folder or (own_folder / name).exists()
+    )
+
+
+def network_files(own_folder: Path | None = None) -> list[Path]:
+    """What a bundle that reads hands carries."""
+    folder = hand_networks(own_folder)
+    return [folder / name for name in network_names(own_folder)]
+
+
+def _first_fault(folder: Path, names: tuple[str, ...] = NETWORK_FILES) -> str | None:
+    for name in names:
         try:
             content = (folder / name).read_bytes()
         except OSError as error:
             return f"cannot read {name} ({error.strerror})"
-        if hashlib.sha256(content).hexdigest() != expected:
-            return f"{name} is damaged or from another release (its SHA-256 should be {expected})"
+        if hashlib.sha256(content).hexdigest() != SHA256[name]:
+            return f"{name} is damaged or from another release (its SHA-256 should be {SHA256[name]})"
     return None
 
 

@@ -4,6 +4,7 @@ These read the TensorFlow Lite format by field number: its generated module take
 """
 
 import struct
+from collections.abc import Mapping
 
 import numpy as np
 from flatbuffers.number_types import Int32Flags
@@ -13,8 +14,6 @@ POOLED_FEATURES = "model_1/model/global_average_pooling2d/Mean"
 
 _MODEL_GRAPHS, _MODEL_BUFFERS, _GRAPH_OUTPUTS, _BUFFER_DATA = 8, 12, 8, 4
 _POOL_TENSOR = 160
-_UPSAMPLED_SIZE_BUFFERS = {8: 4, 16: 5}
-"""By the stride of the grid that each gives the size of."""
 
 
 def with_pooled_features(landmark_network: bytes) -> bytes:
@@ -27,11 +26,11 @@ def with_pooled_features(landmark_network: bytes) -> bytes:
     return bytes(edited) + np.array([len(outputs), *outputs], "<i4").tobytes()
 
 
-def with_input_size(palm_network: bytes, width: int, height: int) -> bytes:
-    """The detector is all convolutions, but for two upsamplings to a stated size."""
-    edited = bytearray(palm_network)
-    for stride, number in _UPSAMPLED_SIZE_BUFFERS.items():
-        buffer = _entry(palm_network, _MODEL_BUFFERS, number)
+def with_input_size(detector: bytes, size_buffers: Mapping[int, int], width: int, height: int) -> bytes:
+    """A detector is all convolutions, but for upsamplings to sizes that these buffers state, by stride."""
+    edited = bytearray(detector)
+    for stride, number in size_buffers.items():
+        buffer = _entry(detector, _MODEL_BUFFERS, number)
         start = buffer.Vector(buffer.Offset(_BUFFER_DATA))
         struct.pack_into("<2i", edited, start, height // stride, width // stride)
     return bytes(edited)

@@ -1,43 +1,59 @@
-"""Runs MediaPipe's palm detector and landmark network on LiteRT, one thread each."""
+"""Runs MediaPipe's detectors and landmark network on LiteRT, one thread each."""
 
+import math
 import struct
 import threading
 from contextlib import nullcontext
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import cv2
 import numpy as np
 
 from gesture_models.console import native_noise_hidden
 from gesture_models.errors import GestureError
-from gesture_models.hands.networks.download import LANDMARK_NETWORK, PALM_NETWORK, QUICK_LANDMARK_NETWORK
+from gesture_models.hands.geometry import length
+from gesture_models.hands.networks.download import (
+    FACE_NETWORK,
+    LANDMARK_NETWORK,
+    PALM_NETWORK,
+    QUICK_LANDMARK_NETWORK,
+)
 from gesture_models.hands.networks.edits import POOLED_FEATURES, with_input_size, with_pooled_features
-from gesture_models.hands.networks.protocol import Palm
-from gesture_models.hands.regions import Region, whole_picture
+from gesture_models.hands.networks.protocol import Face, Palm
+from gesture_models.hands.regions import Region, View
 from gesture_models.hands.types import Hand
+
+_LEAST_FACE_SCORE = 0.4
 
 _loading = threading.Lock()
 _announced = threading.Event()
 
 
 class MediaPipeNetworks:
-    """`HandNetworks` from a folder of the three files."""
+    """`HandNetworks` from a folder of their files."""
 
     def __init__(self, folder: Path) -> None:
-        self._detector = PalmDetector(folder / PALM_NETWORK)
+        self._palms = _PalmDetector(folder / PALM_NETWORK)
+        self._faces = _FaceDetector(folder / FACE_NETWORK) if (folder / FACE_NETWORK).exists() else None
         self._full, self._lite = (
-            Landmarker(folder / name) for name in (LANDMARK_NETWORK, QUICK_LANDMARK_NETWORK)
+            _Landmarker(folder / name) for name in (LANDMARK_NETWORK, QUICK_LANDMARK_NETWORK)
         )
-        self.detector_pixels = self._detector.size
 
     def load(self) -> None:
-        for network in (self._detector, self._full, self._lite):
+        for network in (self._palms, self._full, self._lite):
             network.load()
 
-    def detect(self, rgb: np.ndarray, view: Region | None, least_score: float) -> list[Palm]:
-        return self._detector.detect(rgb, view, least_score)
+    def faces(self, rgb: np.ndarray, view: View) -> list[Face]:
+        found = self._faces.detect(rgb, view, _LEAST_FACE_SCORE) if self._faces else []
+        return [Face(score, points[0], size) for score, size, points in found]
+
+    def palms(self, rgb: np.ndarray, view: View, least_score: float) -> list[Palm]:
+        return [
+            Palm(score, points[0], size, Region.around_palm(points[0], size, points[2], points[4]))
+            for score, size, points in self._palms.detect(rgb, view, least_score)
+        ]
 
     def read(self, rgb: np.ndarray, region: Region, quick: bool = False) -> Hand:
         return (self._lite if quick else self._full).read(rgb, region)
@@ -52,6 +68,8 @@ def _content(path: Path) -> bytes:
 class _Network:
     size: int
     outputs: tuple[str, ...]
+    darkest = 0
+    """What it takes black for. White is 1."""
 
     def __init__(self, path: Path) -> None:
         try:
@@ -88,66 +106,68 @@ class _Network:
 
     def _run(self, pixels: np.ndarray) -> list[np.ndarray]:
         interpreter, input_index, output_indices = self._session(pixels.shape[1], pixels.shape[0])
-        interpreter.set_tensor(input_index, np.multiply(pixels[None], 1 / 255, dtype=np.float32))
+        levels = interpreter.tensor(input_index)
+        np.multiply(pixels, (1 - self.darkest) / 255, out=levels()[0], dtype=np.float32)
+        if self.darkest:
+            levels()[0] += self.darkest
         interpreter.invoke()
         return [interpreter.get_tensor(index)[0] for index in output_indices]
 
 
 @cache
-def _anchors(width: int, height: int) -> np.ndarray:
+def _anchors(grids: tuple[tuple[int, int], ...], width: int, height: int) -> np.ndarray:
     """In input pixels from the input's centre."""
-    grids = []
-    for stride, per_cell in ((8, 2), (16, 6)):
+    found = []
+    for stride, per_cell in grids:
         centers = (np.arange(stride / 2, length, stride) - length / 2 for length in (width, height))
-        grids.append(np.stack(np.meshgrid(*centers), axis=-1).reshape(-1, 2).repeat(per_cell, axis=0))
-    return np.concatenate(grids)
+        found.append(np.stack(np.meshgrid(*centers), axis=-1).reshape(-1, 2).repeat(per_cell, axis=0))
+    return np.concatenate(found)
 
 
-class PalmDetector(_Network):
+class _Detector(_Network):
     size = 192
     outputs = ("Identity", "Identity_1")
-    # For 16:9, 4:3 and square pictures. Each further shape would cost an interpreter's memory.
-    _SHORT_EDGES = (112, 144, 192)
+    grids: tuple[tuple[int, int], ...]
+    """The stride of each, and its anchors in a cell."""
+    size_buffers: ClassVar[dict[int, int]]
 
-    def detect(self, rgb: np.ndarray, view: Region | None, least_score: float) -> list[Palm]:
-        if view:
-            return self._palms(view.cut(rgb, self.size, cv2.BORDER_CONSTANT), view, least_score)
-        # Without spending up to 40% of the time on black bars.
-        view = whole_picture(rgb)
-        lengths = (length * self.size / view.edge for length in rgb.shape[:2])
-        edges = (next(edge for edge in self._SHORT_EDGES if edge + 1 > length) for length in lengths)
-        top, left = ((self.size - edge) // 2 for edge in edges)
-        pixels = view.cut(rgb, self.size, cv2.BORDER_CONSTANT)
-        return self._palms(pixels[top : self.size - top, left : self.size - left], view, least_score)
+    def detect(
+        self, rgb: np.ndarray, view: View, least_score: float
+    ) -> list[tuple[float, float, np.ndarray]]:
+        """Score, size and points of each. The first point is the box's centre, and key points start third."""
+        raw, logits = self._run(view.cut(rgb))
+        kept = np.flatnonzero(logits[:, 0] >= math.log(least_score / (1 - least_score)))
+        scores, pairs = 1 / (1 + np.exp(-logits[kept, 0])), raw[kept].reshape(-1, raw.shape[1] // 2, 2)
+        sizes = np.maximum(pairs[:, 1].max(axis=1) / view.scale, 1)
+        points = view.to_picture(pairs + _anchors(self.grids, view.width, view.height)[kept, None])
 
-    def _edited(self, width: int, height: int) -> bytes:
-        return with_input_size(self._content, width, height)
-
-    def _palms(self, pixels: np.ndarray, view: Region, least_score: float) -> list[Palm]:
-        raw, logits = self._run(pixels)
-        all_scores = 1 / (1 + np.exp(-logits[:, 0].clip(-50, 50)))
-        kept = np.flatnonzero(all_scores >= least_score)
-        scores, pairs = all_scores[kept], raw[kept].reshape(-1, 9, 2) / self.size
-        sizes = np.maximum(pairs[:, 1].max(axis=1) * view.edge, 1)
-        anchors = _anchors(pixels.shape[1], pixels.shape[0])[kept, None] / self.size + 0.5
-        # Box centre, wrist and middle knuckle.
-        points = view.to_picture(pairs[:, [0, 2, 4]] + anchors)
-
-        palms = []
+        found = []
         unclaimed = np.ones(len(kept), bool)
         while unclaimed.any():
             best = np.argmax(scores * unclaimed)
-            # Neighbouring anchors see the same palm, and their mean is steadier than the best alone.
-            same = unclaimed & (np.linalg.norm(points[:, 0] - points[best, 0], axis=1) <= 0.5 * sizes[best])
+            # Neighbouring anchors see the same thing, and their mean is steadier than the best alone.
+            same = unclaimed & (length(points[:, 0] - points[best, 0]) <= 0.5 * sizes[best])
             unclaimed &= ~same
-            center, wrist, knuckle = np.average(points[same], axis=0, weights=scores[same])
-            size = float(np.average(sizes[same], weights=scores[same]))
-            region = Region.around_palm(center, size, wrist, knuckle)
-            palms.append(Palm(float(scores[best]), center, size, region))
-        return palms
+            weights = scores * same / (scores @ same)
+            found.append((float(scores[best]), float(weights @ sizes), np.einsum("i,ijk", weights, points)))
+        return found
+
+    def _edited(self, width: int, height: int) -> bytes:
+        return with_input_size(self._content, self.size_buffers, width, height)
 
 
-class Landmarker(_Network):
+class _PalmDetector(_Detector):
+    grids = ((8, 2), (16, 6))
+    size_buffers: ClassVar = {8: 4, 16: 5}
+
+
+class _FaceDetector(_Detector):
+    darkest = -1
+    grids = ((4, 1),)
+    size_buffers: ClassVar = {4: 522, 8: 463, 16: 404}
+
+
+class _Landmarker(_Network):
     size = 224
     outputs = ("Identity", "Identity_1", "Identity_2", "Identity_3", POOLED_FEATURES)
 

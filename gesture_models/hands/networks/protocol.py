@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from gesture_models.hands.regions import Region
+from gesture_models.hands.regions import Region, View
 from gesture_models.hands.types import Hand
 
 
@@ -18,17 +18,24 @@ class Palm:
     """Where to read the whole hand."""
 
 
-class HandNetworks(Protocol):
-    """Not thread-safe."""
+@dataclass(frozen=True)
+class Face:
+    score: float
+    center: np.ndarray
+    size: float
 
-    detector_pixels: int
-    """A view that is longer than this loses detail."""
+
+class HandNetworks(Protocol):
+    """Not thread-safe. A detector's time grows with the pixels of its view, and each new shape takes memory."""
 
     def load(self) -> None:
         """Loads every network now, instead of when it is first needed."""
 
-    def detect(self, rgb: np.ndarray, view: Region | None, least_score: float) -> list[Palm]:
-        """The palms in a view of the picture, or in all of it, surest first."""
+    def faces(self, rgb: np.ndarray, view: View) -> list[Face]:
+        """The surest first. They only guide the search, so networks that know no faces may give none."""
+
+    def palms(self, rgb: np.ndarray, view: View, least_score: float) -> list[Palm]:
+        """The surest first."""
 
     def read(self, rgb: np.ndarray, region: Region, quick: bool = False) -> Hand:
         """The hand in a region. There is always an answer: its `presence` says whether to believe it.

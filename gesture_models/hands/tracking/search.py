@@ -6,11 +6,12 @@ import numpy as np
 
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.networks.protocol import Palm
-from gesture_models.hands.regions import Region, whole_picture
+from gesture_models.hands.regions import Region, View, whole_picture
 from gesture_models.hands.tracking.blobs import AREA, LIMB_SHARE, XX, XY, X, blobs_in
 from gesture_models.hands.tracking.differences import CLEAR_CHANGE, Frame, FrameDifference
 from gesture_models.hands.tracking.pixel_motion import box_around
 from gesture_models.hands.types import Hand
+from gesture_models.hands.views import medium
 
 # A gesture gets a burst of looks. Someone who walks about soon uses that up, and gets a trickle.
 _BURST = 8
@@ -59,11 +60,11 @@ class Search:
             return []
         # The largest movement may be a television, so the next largest gets a turn.
         views = _views_of(blobs[int(self._misses % 4 == 3 and len(blobs) > 1)], frame.rgb)
-        is_distant = views[0].edge < whole_picture(frame.rgb).edge / 2
+        is_distant = views[0].region.edge < whole_picture(frame.rgb).edge / 2
         view = views[self._misses % (2 + 2 * is_distant) == 1]
         self._looks_left, self._looked_at, self._misses = self._looks_left - 1, frame.time, self._misses + 1
         # A cushion that resembles a palm would otherwise be read at every look.
-        palms = self._finder.networks.detect(frame.rgb, view, _LEAST_PALM_SCORE)
+        palms = self._finder.networks.palms(frame.rgb, view, _LEAST_PALM_SCORE)
         moved = (palm for palm in palms if frame.share_of(lately, _corners(palm)) > CLEAR_CHANGE)
         return [palm.region for palm in moved if not _is_known(palm, hands)][:1]
 
@@ -100,16 +101,14 @@ def _unexplained(mask: np.ndarray, frame: Frame, hands: list[Hand]) -> np.ndarra
     return _limbs(blobs_in(mask, frame.scale), frame)
 
 
-def _views_of(blob: np.ndarray, rgb: np.ndarray) -> list[Region]:
+def _views_of(blob: np.ndarray, rgb: np.ndarray) -> list[View]:
     """The likelier first. The detector misses a palm that is small in its view, and one that fills it."""
     whole = whole_picture(rgb)
     least = max(_LEAST_VIEW * whole.edge, _LEAST_VIEW_PIXELS)
     edge = min(max(_VIEW_DEVIATIONS * float(np.sqrt(blob[XX:XY].max())), least), whole.edge)
     # What moves may be only the fingers of a near hand.
-    return [
-        Region(blob[X:XX], edge),
-        whole if whole.edge / 2 < edge < whole.edge else Region(blob[X:XX], 2 * edge),
-    ]
+    wider = whole if whole.edge / 2 < edge < whole.edge else Region(blob[X:XX], 2 * edge)
+    return [medium(Region(blob[X:XX], edge)), medium(wider)]
 
 
 def _corners(palm: Palm) -> np.ndarray:

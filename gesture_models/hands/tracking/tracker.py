@@ -23,7 +23,7 @@ from gesture_models.hands.tracking.search import Search
 from gesture_models.hands.tracking.steps import Sighting, Step
 from gesture_models.hands.types import Hand
 
-TRACKER_VERSION = 10
+TRACKER_VERSION = 11
 """Raise it with any change to the steps that footage gives: the cache is keyed on it."""
 
 _HOPELESS_PRESENCE = 0.1

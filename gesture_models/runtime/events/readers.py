@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from gesture_models.hands.finder import LEAST_PRESENCE
+from gesture_models.hands.findings import LEAST_PRESENCE
 from gesture_models.hands.footage import Footage
 from gesture_models.hands.tracking.blobs import AREA, LIMB_SHARE
 from gesture_models.hands.tracking.steps import Sighting, Step
