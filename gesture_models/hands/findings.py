@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from gesture_models.hands import views
-from gesture_models.hands.geometry import apart, hand_length, middle
+from gesture_models.hands.geometry import hand_length, middle
 from gesture_models.hands.networks.protocol import Face, HandNetworks, Palm
-from gesture_models.hands.reading import is_same, read
+from gesture_models.hands.reading import is_palm_of, is_same, read
 from gesture_models.hands.regions import Region, View, angle_of_hand
 from gesture_models.hands.settings import TrackerSpec
 from gesture_models.hands.types import Hand
@@ -25,7 +25,7 @@ _LEAST_SPARE_PALM_SCORE = {False: 0.52, True: 0.75}
 # A palm too faint to believe still says where a close-up is worth taking.
 _LEAST_HINT_SCORE = 0.12
 _HINTS = 2
-_KNOWN_PALMS = 0.45
+_OVERLAP = 0.45
 _HANGING_ANGLE = math.radians(115)
 _BRIGHTER = (255 * np.linspace(0, 1, 256) ** 0.55).astype(np.uint8)
 
@@ -111,14 +111,13 @@ class Findings:
                 self.hands.append(hand)
 
     def _is_known(self, palm: Palm) -> bool:
-        known = (hand.landmarks for hand in (*self.idle, *self.hands))
-        return any(_overlap(palm, one) for one in self._explained) or any(
-            apart(hand[[0, 5, 9, 17]].mean(axis=0), palm.center, hand) < _KNOWN_PALMS for hand in known
+        return is_palm_of((*self.idle, *self.hands), palm) or any(
+            _overlap(palm, one) for one in self._explained
         )
 
 
 def _overlap(first: Palm | Face, second: Palm | Face) -> bool:
-    return bool(np.linalg.norm(first.center - second.center) < _KNOWN_PALMS * max(first.size, second.size))
+    return bool(np.linalg.norm(first.center - second.center) < _OVERLAP * max(first.size, second.size))
 
 
 def _hangs(angle: float) -> bool:

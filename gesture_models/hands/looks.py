@@ -154,7 +154,7 @@ def _everywhere(found: Findings) -> Looks:
 def _at_crop(found: Findings) -> Looks:
     rgb = found.rgb
     if found.spec.second_look:
-        yield from at(found, [views.coarse(views.padded(rgb))])
+        yield from at(found, [views.medium(views.padded(rgb))])
     yield from at(found, [views.whole(rgb)])
     if not found.spec.second_look or _is_plain(rgb):
         return

@@ -1,9 +1,11 @@
 """From a region that may hold a hand to its landmarks, with no more passes than its doubt calls for."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from gesture_models.hands.geometry import STEADY_PALMS, apart, hand_length, middle
-from gesture_models.hands.networks.protocol import HandNetworks
+from gesture_models.hands.geometry import STEADY_PALMS, apart, middle
+from gesture_models.hands.networks.protocol import HandNetworks, Palm
 from gesture_models.hands.regions import Region
 from gesture_models.hands.types import Hand
 
@@ -45,8 +47,12 @@ def is_same(first: Hand, second: Hand) -> bool:
     one, other = first.landmarks, second.landmarks
     if first.handedness != second.handedness and apart(middle(one), middle(other), one) > _TOUCHING_PALMS:
         return apart(one, other, one) < STEADY_PALMS
-    distance = np.linalg.norm(one.mean(axis=0) - other.mean(axis=0))
-    return bool(distance < 0.3 * max(hand_length(one), hand_length(other)))
+    return apart(one.mean(axis=0), other.mean(axis=0), one) < 2 * STEADY_PALMS
+
+
+def is_palm_of(hands: Iterable[Hand], palm: Palm) -> bool:
+    known = (hand.landmarks for hand in hands)
+    return any(apart(one[[0, 5, 9, 17]].mean(axis=0), palm.center, one) < _TOUCHING_PALMS for one in known)
 
 
 def _is_framed_well(hand: Hand, region: Region) -> bool:

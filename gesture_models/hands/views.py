@@ -15,7 +15,7 @@ CLEAR_PALM_PIXELS = 10
 _SHORT_EDGES = (112, 144, FINE_PIXELS)
 # People stand upright, so a picture's height says how large their faces are, and its width how many fit.
 _FACE_VIEW_HEIGHT = 160
-_FACE_VIEW_WIDTHS = (128, 224, 288, 448)
+_FACE_VIEW_WIDTHS = (128, 160, 224, 288, 448)
 _CLOSE_UP_PALMS = 4.5
 # The detector misses a palm that fills its view.
 _PADDING = 2.4
@@ -56,19 +56,16 @@ def for_faces(rgb: np.ndarray) -> View:
 
 def beside(face: Face) -> View:
     """Where nearly all gestures are shown: within two and a half faces, from the brow to the chest."""
-    return View.of(Region(face.center + (0, 0.45 * face.size), 6.2 * face.size), 128, 80)
+    return View.of(Region(_from(face, 0, 0.45), 6.2 * face.size), 128, 80)
 
 
 def either_side(face: Face) -> list[View]:
     """The same, more closely."""
-    return [
-        coarse(Region(face.center + np.array([way * 1.25, 0.4]) * face.size, 3.3 * face.size))
-        for way in (-1, 1)
-    ]
+    return [coarse(Region(_from(face, way * 1.25, 0.4), 3.3 * face.size)) for way in (-1, 1)]
 
 
 def within_reach(face: Face) -> View:
-    return medium(Region(face.center + (0, 0.8 * face.size), 7 * face.size))
+    return medium(Region(_from(face, 0, 0.8), 7 * face.size))
 
 
 def unwatched(rgb: np.ndarray, faces: list[Face]) -> list[Region]:
@@ -90,6 +87,10 @@ def around(idle: Hand, rgb: np.ndarray) -> list[Region]:
 
 def close_up(palm: Palm) -> View:
     return coarse(Region(palm.center, _CLOSE_UP_PALMS * palm.size))
+
+
+def _from(face: Face, right: float, down: float) -> np.ndarray:
+    return face.center + np.array([right, down]) * face.size
 
 
 def _fitted(rgb: np.ndarray, width: int, height: int) -> View:

@@ -195,6 +195,7 @@ class Cache:
     def _tracking(self, footage: Footage) -> bytes:
         if self.clips:
             return steps_as_bytes(footage.steps)
+        footage.look_closely(footage.hands)
         hands = [vars(hand) | {"appearance": _packed(hand.appearance)} for hand in footage.hands]
         found = {"size": footage.media.size, "hands": hands}
         return json.dumps(found, default=lambda array: array.tolist()).encode()

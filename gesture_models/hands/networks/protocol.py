@@ -26,7 +26,7 @@ class Face:
 
 
 class HandNetworks(Protocol):
-    """Not thread-safe. A detector's time grows with the pixels of its view, and each new shape takes memory."""
+    """Not thread-safe. A detector's time grows with its view's pixels, and each new shape takes memory."""
 
     def load(self) -> None:
         """Loads every network now, instead of when it is first needed."""

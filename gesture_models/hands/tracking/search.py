@@ -6,6 +6,7 @@ import numpy as np
 
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.networks.protocol import Palm
+from gesture_models.hands.reading import is_palm_of
 from gesture_models.hands.regions import Region, View, whole_picture
 from gesture_models.hands.tracking.blobs import AREA, LIMB_SHARE, XX, XY, X, blobs_in
 from gesture_models.hands.tracking.differences import CLEAR_CHANGE, Frame, FrameDifference
@@ -66,7 +67,7 @@ class Search:
         # A cushion that resembles a palm would otherwise be read at every look.
         palms = self._finder.networks.palms(frame.rgb, view, _LEAST_PALM_SCORE)
         moved = (palm for palm in palms if frame.share_of(lately, _corners(palm)) > CLEAR_CHANGE)
-        return [palm.region for palm in moved if not _is_known(palm, hands)][:1]
+        return [palm.region for palm in moved if not is_palm_of(hands, palm)][:1]
 
     def survey(self, change: FrameDifference, hands: list[Hand]) -> list[Hand]:
         """One view a frame. Whatever differs from the last survey may be a hand, however slowly it came."""
@@ -113,7 +114,3 @@ def _views_of(blob: np.ndarray, rgb: np.ndarray) -> list[View]:
 
 def _corners(palm: Palm) -> np.ndarray:
     return palm.center + np.array([[-1], [1]]) * palm.size / 2
-
-
-def _is_known(palm: Palm, hands: list[Hand]) -> bool:
-    return any(np.linalg.norm(hand.landmarks.mean(axis=0) - palm.center) < palm.size for hand in hands)

@@ -10,6 +10,7 @@ import numpy as np
 
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.geometry import REACH_PALMS, STEADY_PALMS, apart, middle, palm_size
+from gesture_models.hands.reading import is_same
 from gesture_models.hands.regions import Region
 from gesture_models.hands.tracking.differences import (
     CLEAR_CHANGE,
@@ -146,8 +147,8 @@ class _Hands:
         if not ((expected >= 0) & (expected < frame.rgb.shape[1::-1])).all(axis=1).any():
             return None
         hand = self._read(frame, Region.around_landmarks(expected))
-        is_same = hand.presence >= _PRESENCE_TO_CONTINUE and _is_like_size(hand.landmarks, expected)
-        return hand if is_same and not _is_among(hand, others) else None
+        is_found = hand.presence >= _PRESENCE_TO_CONTINUE and _is_like_size(hand.landmarks, expected)
+        return hand if is_found and not _is_among(hand, others) else None
 
     def _read(self, frame: Frame, region: Region) -> Hand:
         """Reads a second time if the first reading is unsure."""
@@ -228,8 +229,4 @@ def _is_like_size(first: np.ndarray, second: np.ndarray) -> bool:
 
 
 def _is_among(hand: Hand, others: Iterable[Sighting]) -> bool:
-    centre = hand.landmarks.mean(axis=0)
-    return any(
-        apart(other.hand.landmarks.mean(axis=0), centre, hand.landmarks) < 2 * STEADY_PALMS
-        for other in others
-    )
+    return any(is_same(hand, other.hand) for other in others)
