@@ -12,17 +12,18 @@ from gesture_models.labels import NONE
 from gesture_models.synthetic.hand.people import seeded
 from gesture_models.synthetic.hand.shapes import fingers_shape
 from gesture_models.synthetic.hand.skeleton import Proportions
+from gesture_models.synthetic.hand.viewpoints import VIEWPOINTS, Viewpoint, posed_joints
 from gesture_models.synthetic.motion.commands import COMMANDS
 from gesture_models.synthetic.motion.rehearsals import DISTRACTION_NAMES, rehearse
-from gesture_models.synthetic.render.poses import VIEWPOINTS, Viewpoint, posed_joints
 
 _PIXELS_PER_PALM = 100
 _SIDEWAYS, _DOWN, _ANY_TWIST = (60, 120), (150, 210), (-30, 210)
 # With the thumb in or out, these fingers are up in a pose that has a name of its own.
 _NAMED_FINGERS = {"0000", "1000", "1100", "1111", "0001"}
 
+# As a skeleton, the back of one hand is the palm of the other.
 POSES: dict[str, list[Viewpoint]] = {
-    **{label: [view for view in views if view] for label, views in VIEWPOINTS.items() if label != NONE},
+    **{label: [*views.values()] for label, views in VIEWPOINTS.items() if not label.endswith("_inverted")},
     **{
         f"fingers {raised}{' and thumb' * thumb}": [Viewpoint(fingers_shape(raised, thumb))]
         for raised in map("".join, product("01", repeat=4))

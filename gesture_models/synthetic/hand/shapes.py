@@ -13,6 +13,7 @@ _THUMBS = {
     "out": [[0.72, 0.65, 0.2], [0.65, 0.75, 0.1], [0.7, 0.7, 0]],
     "wide": [[0.85, 0.5, 0.15], [0.9, 0.4, 0.05], [1, 0.1, -0.1]],
     "raised": [[0.68, 0.7, 0.2], [0.82, 0.55, 0.1], [0.95, 0.3, 0]],
+    "along": [[0.55, 0.8, 0.15], [0.5, 0.87, 0], [0.55, 0.82, -0.1]],
     "on_index": [[0.55, 0.75, 0.35], [0.05, 0.9, 0.45], [-0.4, 0.85, 0.35]],
     "on_middle": [[0.42, 0.68, 0.6], [-0.25, 0.7, 0.68], [-0.9, 0.4, 0.2]],
     "on_ring": [[0.2, 0.72, 0.66], [-0.6, 0.6, 0.55], [-0.8, 0.55, 0.15]],
@@ -46,6 +47,7 @@ class _Leeway(NamedTuple):
 _LEEWAYS = {
     "fist": _Leeway("oooo", ("on_index", "on_middle")),
     "thumb": _Leeway("oooo", ("raised", "wide")),
+    "thumb_along": _Leeway("oooo", ("along", "raised")),
     "open": _Leeway("||||", ("out", "wide"), _FANNED),
     "flat": _Leeway("||||", ("beside", "beside")),
     "easy": _Leeway("||||", ("beside", "out"), _FANNED / 3),

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from gesture_models.synthetic.hand.people import Person
 
 _FAR = -1e4
-_SKIN, _PALM, _NAIL, _SLEEVE = range(4)
+_SKIN, _PALM, _NAIL, _SLEEVE, _CREASE = range(5)
 _FINGER_RADII = np.array(
     [
         [0.2, 0.145, 0.118, 0.098],
@@ -19,6 +20,14 @@ _FINGER_RADII = np.array(
         [0.112, 0.092, 0.08, 0.07],
     ]
 )
+
+_PIXELS_FOR_CREASES = 45
+_CREASES = (
+    ((-0.36, 0.68, 0.17), (-0.1, 0.7, 0.2), (0.16, 0.86, 0.2)),
+    ((0.33, 0.72, 0.17), (0.05, 0.6, 0.2), (-0.17, 0.47, 0.22)),
+    ((0.3, 0.68, 0.18), (0.06, 0.48, 0.21), (-0.01, 0.15, 0.24)),
+)
+"""Points across the palm, along it and above it."""
 
 Capsule = tuple[np.ndarray, np.ndarray, float, float, int]
 """Two ends, their radii, and a material."""
@@ -69,7 +78,10 @@ def draw_limb(limb: Limb, person: Person, camera: Camera, light: Light) -> np.nd
     """Height x width x 4 floats: colour from 0 to 255 multiplied by opacity, then opacity."""
     depth = np.full((camera.height, camera.width), _FAR, np.float32)
     materials = np.zeros(depth.shape, np.uint8)
-    starts, ends, start_radii, end_radii, kinds = zip(*_capsules(limb, person), strict=True)
+    capsules = _capsules(limb, person)
+    if camera.pixels_per_palm >= _PIXELS_FOR_CREASES and limb.rotation[2, 2] > -0.3:
+        capsules += _creases(limb, person)
+    starts, ends, start_radii, end_radii, kinds = zip(*capsules, strict=True)
     points, scales = camera.project(np.array([starts, ends]))
     spheres = np.dstack([points, np.array([start_radii, end_radii]) * scales]).tolist()
     for start, end, material in zip(spheres[0], spheres[1], kinds, strict=True):
@@ -98,7 +110,7 @@ def _capsules(limb: Limb, person: Person) -> list[Capsule]:
         pad = chain[0] + 0.045 * palmward
         capsules.append((heel + 0.08 * along + 0.05 * palmward, pad, 0.15 * thickness, radius[0], _PALM))
     capsules.append((chains[0, 1], 0.75 * chains[1, 0] + 0.25 * wrist, 0.11, 0.1, _SKIN))
-    capsules.append((chains[0, 0] + 0.06 * palmward - 0.08 * across, chains[0, 1], 0.18, 0.12, _PALM))
+    capsules.append((chains[0, 0] + 0.06 * palmward - 0.08 * across, chains[0, 1], 0.21, 0.13, _PALM))
 
     tips = chains[:, 3] - chains[:, 2]
     backs = np.cross(tips, [0.5 * across - palmward, *[across] * 4])
@@ -115,6 +127,42 @@ def _capsules(limb: Limb, person: Person) -> list[Capsule]:
         capsules.append((cuff, limb.elbow, 0.36 + 0.12 * person.bare_forearm, 0.52, _SLEEVE))
     if limb.shoulder is not None:
         capsules.append((limb.elbow, limb.shoulder, 0.46, 0.55, _SLEEVE))
+    return capsules
+
+
+def _creases(limb: Limb, person: Person) -> list[Capsule]:
+    """Without its cushions and creases, the tracker takes a flat palm for the back of the other hand."""
+    wrist, chains = limb.joints[0], limb.joints[1:].reshape(5, 4, 3)
+    (across, along, palmward), radii = limb.rotation.T, _FINGER_RADII * person.proportions.thickness
+
+    def on_palm(right: float, up: float, height: float) -> np.ndarray:
+        return wrist + right * across + up * along + height * palmward
+
+    capsules: list[Capsule] = [
+        (on_palm(-0.16, 0.2, 0.08), on_palm(-0.27, 0.65, 0.06), 0.19, 0.14, _PALM),
+        *(
+            (on_palm(-0.2, up, 0.03), on_palm(0.2, up + 0.05, 0.03), 0.17, 0.17, _PALM)
+            for up in (0.3, 0.45, 0.6, 0.75)
+        ),
+    ]
+    pads = chains[1:, 0] + 0.25 * (chains[1:, 1] - chains[1:, 0]) + 0.04 * palmward
+    capsules += [(one, other, 0.125, 0.125, _PALM) for one, other in pairwise(pads)]
+    capsules += [
+        (one - 0.15 * along, other - 0.15 * along, 0.15, 0.15, _PALM) for one, other in pairwise(pads)
+    ]
+    for crease in _CREASES:
+        capsules += [
+            (on_palm(*one), on_palm(*other), 0.014, 0.014, _CREASE) for one, other in pairwise(crease)
+        ]
+    bones = np.diff(chains[1:], axis=1)
+    insides = np.cross(across, bones / np.linalg.norm(bones, axis=2, keepdims=True))
+    for start, bone, inside, radius in zip(
+        *(one.reshape(12, -1) for one in (chains[1:, :3], bones, insides, radii[1:, 1:])), strict=True
+    ):
+        pad, size = start + 0.3 * radius * inside, float(radius[0])
+        capsules.append((pad + 0.3 * bone, pad + 0.75 * bone, 0.95 * size, 0.9 * size, _PALM))
+        fold = start + 0.95 * radius * inside
+        capsules.append((fold - 0.5 * size * across, fold + 0.5 * size * across, 0.014, 0.014, _CREASE))
     return capsules
 
 
@@ -159,7 +207,10 @@ def _shade(depth: np.ndarray, materials: np.ndarray, person: Person, light: Ligh
     hollow = np.clip((smoothed(0.13) - depth) / (0.16 * palm), 0, 1)
     brightness = (light.ambient + (1.1 - light.ambient) * facing) * (1 - 0.45 * hollow)
 
-    palette = np.array([person.skin, person.palm, person.nails, person.shirt]) * light.tint
+    palette = (
+        np.array([person.skin, person.palm, person.nails, person.shirt, person.palm * (0.72, 0.6, 0.58)])
+        * light.tint
+    )
     colors = cv2.blur(palette.astype(np.float32).take(materials, axis=0), (3, 3))
     # Skin lets red light through, so its shadows are warm.
     shades = cv2.merge([brightness**0.85 * inside, brightness * inside, brightness**1.05 * inside])
