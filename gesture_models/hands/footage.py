@@ -42,6 +42,8 @@ class Footage:
         self._finder = finder
         self.mirrored = mirrored
         self.file = file
+        self.close_readings: dict[int, Hand] = {}
+        """By the id of a quick reading, where the cache has kept both."""
 
     @_once
     def media(self) -> Media:
@@ -79,10 +81,7 @@ class Footage:
     def look_closely(self, hands: Sequence[Hand]) -> bool:
         """Whether any of these had only a quick reading, which the full network's then replaces."""
         quick = {id(hand) for hand in hands if hand.appearance is None}
-        self.hands = [
-            self._finder().read_closely(self.media.middle, hand) if id(hand) in quick else hand
-            for hand in self.hands
-        ]
+        self.hands = [self._read_closely(hand) if id(hand) in quick else hand for hand in self.hands]
         return bool(quick)
 
     def look_past(self, idle: Sequence[Hand]) -> bool:
@@ -93,6 +92,9 @@ class Footage:
         if found:
             self.hands = [*others, *found, *idle][: finder.spec.max_hands]
         return bool(found)
+
+    def _read_closely(self, hand: Hand) -> Hand:
+        return self.close_readings.pop(id(hand), None) or self._finder().read_closely(self.media.middle, hand)
 
     def _unmirrored(self, media: Media) -> Media:
         return media.flipped() if self.mirrored else media

@@ -53,6 +53,8 @@ class Model:
         return self.prediction(self.answers(footage), footage)
 
     def answers(self, footage: Footage) -> list[Answer]:
+        if self.bundle.spec.input.kind.appearance:
+            footage.look_closely(footage.hands)
         answers = self.classifier.answers(footage)
         if footage.look_closely(_in_doubt(answers)):
             answers = self.classifier.answers(footage)

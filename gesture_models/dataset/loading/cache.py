@@ -92,7 +92,8 @@ class Cache:
                 footage.steps = self.steps(item)
                 footage.is_clip = True
             else:
-                footage.hands = self._hands(item)[0]
+                footage.hands, close = self._hands(item, "as_found")[0], self._hands(item)[0]
+                footage.close_readings = dict(zip(map(id, footage.hands), close, strict=True))
         return footage
 
     def untracked(self, item: Item) -> Footage:
@@ -195,17 +196,22 @@ class Cache:
     def _tracking(self, footage: Footage) -> bytes:
         if self.clips:
             return steps_as_bytes(footage.steps)
+        # Models learn from the close readings, and are judged on what an app would be given.
+        readings = {"as_found": footage.hands}
         footage.look_closely(footage.hands)
-        hands = [vars(hand) | {"appearance": _packed(hand.appearance)} for hand in footage.hands]
-        found = {"size": footage.media.size, "hands": hands}
+        found: dict[str, object] = {
+            key: [vars(hand) | {"appearance": _packed(hand.appearance)} for hand in hands]
+            for key, hands in (readings | {"hands": footage.hands}).items()
+        }
+        found["size"] = footage.media.size
         return json.dumps(found, default=lambda array: array.tolist()).encode()
 
-    def _hands(self, item: Item) -> tuple[list[Hand], tuple[int, int]]:
+    def _hands(self, item: Item, key: str = "hands") -> tuple[list[Hand], tuple[int, int]]:
         found = json.loads(_read(self._tracking_path(item)))
-        for hand in found["hands"]:
+        for hand in found[key]:
             hand |= {name: np.array(x, np.float32) for name, x in hand.items() if isinstance(x, list)}
             hand["appearance"] = _unpacked(hand["appearance"])
-        return [Hand(**hand) for hand in found["hands"]], found["size"]
+        return [Hand(**hand) for hand in found[key]], found["size"]
 
     def _encoded_crop(self, item: Item, footage: Footage, crop: Crop) -> bytes:
         """The frames as one tall picture, which decodes in one call. Empty if the item has no such crop."""

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,15 +22,23 @@ from gesture_models.hands.types import Track
 WINDOW_SECONDS = 3.0
 
 _LEAD_IN_SECONDS = 0.3
+_PAUSE_SECONDS = 2 * _LEAD_IN_SECONDS
 _SCALE_HOLDS_SECONDS = 60
 
 
 @dataclass(frozen=True)
 class Spent:
-    """A hand's movement until this time has given its command."""
+    """A hand's movement until this time has given its command, or has been passed over."""
 
     time: float
     sighting: Sighting
+
+
+class _Part(NamedTuple):
+    landmarks: np.ndarray
+    read: np.ndarray
+    sighting: Sighting
+    travel: float
 
 
 @dataclass(frozen=True)
@@ -50,11 +59,14 @@ class Window:
 
     def __init__(self) -> None:
         self.steps: deque[Step] = deque()
+        self._stirred_at: dict[int, float] = {}
+        self._before_pauses: list[Spent] = []
         self._last_hand: tuple[float, Sighting] | None = None
 
     def add(self, step: Step) -> None:
         if step.is_cut:
             self.steps.clear()
+        self._note_pauses(step)
         self.steps.append(step)
         while step.time - self.steps[0].time > WINDOW_SECONDS:
             self.steps.popleft()
@@ -65,7 +77,19 @@ class Window:
 
     def tracks(self, spent: Sequence[Spent] = ()) -> list[HandTrack]:
         remembered = self._last_hand[1] if self._last_hand else None
-        return tracks_in(list(self.steps), spent, remembered)
+        return tracks_in(list(self.steps), [*self._before_pauses, *spent], remembered)
+
+    def _note_pauses(self, step: Step) -> None:
+        """Once a hand stirs again, what it did before its pause would only blur what it does now."""
+        hands, stirred_at = self.steps[-1].sightings if self.steps else {}, {}
+        self._before_pauses = [one for one in self._before_pauses if step.time - one.time <= WINDOW_SECONDS]
+        for hand_id, one in hands.items():
+            stirred_at[hand_id] = self._stirred_at.get(hand_id, step.time)
+            if len(step.blobs) and _area_near(step.blobs, one) > palm_size(one.hand.landmarks) ** 2:
+                if step.time - max(stirred_at[hand_id], one.still_since) >= _PAUSE_SECONDS:
+                    self._before_pauses.append(Spent(step.time - _LEAD_IN_SECONDS, one))
+                stirred_at[hand_id] = step.time
+        self._stirred_at = stirred_at
 
 
 def clip_track(steps: Sequence[Step]) -> Track:
@@ -99,33 +123,38 @@ def tracks_in(
     for one in spent:
         is_near = _distances(blobs, one.sighting.hand.landmarks[None]) < REACH_PALMS
         blobs[(times <= one.time)[:, None] & is_near] = 0
-        is_open[one.sighting.hand_id] = times > one.time
+        is_open[one.sighting.hand_id] = is_open.get(one.sighting.hand_id, True) & (times > one.time)
 
     parts = []
     for hand_id, landmarks in hands.items():
         read, travel = _part_taken(landmarks, times, is_open[hand_id], latest[hand_id].arrived_at)
         if travel:
-            parts.append((np.where(read[:, None, None], landmarks, np.nan), read, latest[hand_id], travel))
+            parts.append(
+                _Part(np.where(read[:, None, None], landmarks, np.nan), read, latest[hand_id], travel)
+            )
     if not parts:
         idle = [*latest.values()] or [one for one in (remembered,) if one]
         sighting = max(idle, key=lambda one: _area_near(blobs, one))
         landmarks = _nowhere(len(steps))
         landmarks[:] = sighting.hand.landmarks
-        parts.append((landmarks, np.zeros(len(steps), bool), sighting, 0))
+        parts.append(_Part(landmarks, np.zeros(len(steps), bool), sighting, 0))
+    return _with_surroundings(parts, times, blobs)
 
-    distances = np.array([_distances(blobs, landmarks) for landmarks, *_ in parts])
+
+def _with_surroundings(parts: list[_Part], times: np.ndarray, blobs: np.ndarray) -> list[HandTrack]:
+    distances = np.array([_distances(blobs, part.landmarks) for part in parts])
     # Movement close to a hand tells of it, even when it is another hand's.
     is_own = (distances < REACH_PALMS / 2) | (
         (distances < REACH_PALMS) & (distances == distances.min(axis=0))
     )
     found = []
-    for (landmarks, read, sighting, travel), own in zip(parts, is_own, strict=True):
-        company = sum(
-            (_speeds_beside(other, landmarks, times) for other, *_ in parts if other is not landmarks),
-            0 * times,
+    for part, own in zip(parts, is_own, strict=True):
+        speeds = (
+            _speeds_beside(other.landmarks, part.landmarks, times) for other in parts if other is not part
         )
-        track = Track(times - times[0], landmarks, read, merged(blobs * own[..., None]), company=company)
-        found.append(HandTrack(track, sighting, travel))
+        movement = merged(blobs * own[..., None])
+        track = Track(times - times[0], part.landmarks, part.read, movement, company=sum(speeds, 0 * times))
+        found.append(HandTrack(track, part.sighting, part.travel))
     return sorted(found, key=lambda one: -one.travel)
 
 

@@ -39,14 +39,8 @@ class Hold:
             # A pose begins once the hand keeps its place.
             self._first, self.since, self._progress = shown, time, 0.0
         else:
-            doubt = (1 - shown.answer.score) / USUAL_DOUBT
-            if not rule.is_motion:
-                usual = max(1 - rule.spec.usual_score, USUAL_DOUBT)
-                doubt = max(
-                    (1 - shown.answer.score) / usual, (1 - hand.presence) / USUAL_DOUBT if hand else 0
-                )
             least, most = _STRETCH[rule.is_motion]
-            needed = rule.point.seconds * min(max(doubt, least), most)
+            needed = rule.point.seconds * min(max(_doubt(rule, shown), least), most)
             self._progress += (time - self.shown_at) / needed if needed else math.inf
         self.rule, self.shown, self.shown_at = rule, shown, time
 
@@ -63,3 +57,12 @@ class Hold:
     def is_gone(self, time: float) -> bool:
         """A pose outlasts a few frames in which its hand is misread."""
         return time > self.shown_at if self.rule.is_motion else time - self.shown_at >= RELEASE_SECONDS
+
+
+def _doubt(rule: Rule, shown: Shown) -> float:
+    """As a multiple of what is usual."""
+    answer = shown.answer
+    if rule.is_motion:
+        return (1 - answer.score) / USUAL_DOUBT
+    of_hand = (1 - answer.hand.presence) / USUAL_DOUBT if answer.hand else 0
+    return max((1 - answer.score) / max(1 - rule.spec.usual_score, USUAL_DOUBT), of_hand)

@@ -198,5 +198,33 @@ def _raise_open_hand(act: Act) -> None:
     act.move(act.stance(act.pick("flat", "easy", "open"), y=(-0.2, 1)), hold=(0.02, 0.3))
 
 
-ROOM_DISTRACTIONS: list[Script] = [_reach, _present, _fidget, _touch_face, _lay_hand_down, _raise_open_hand]
+def _throw(act: Act) -> None:
+    """From above the shoulder, forwards and down across the body in one swing."""
+    act.entry_chance = act.exit_chance = 1
+    shape = act.pick("fist", "claw", "relaxed", "easy")
+    cocked = act.stance(shape, (-0.9, -0.2), (0.3, 1.3), (-3.5, -1.5), (-30, 30), (-40, 10), (0, 80))
+    act.move(cocked, hold=(0.02, 0.25))
+    release = act.changed(cocked, "easy", (0.2, 0.8), (-0.4, 0.2), (4, 6), (0, 40), (50, 90))
+    act.move(release, (0.15, 0.35))
+    act.move(act.changed(release, "relaxed", (0, 0.6), (-1.5, -0.8), (-2, 0), (0, 40), (30, 60)), (0.2, 0.4))
+
+
+def _wave_arm(act: Act) -> None:
+    """From the elbow."""
+    act.entry_chance = act.exit_chance = 1
+    outer = act.stance(act.pick("open", "easy", "flat"), (-1, -0.4), (0, 0.8), roll=(-55, -15))
+    inner = act.changed(outer, x=(0.4, 0.9), y=(0, 0.2), roll=(35, 80))
+    _to_and_fro(act, *act.pick((outer, inner), (inner, outer)), (0.22, 0.42))
+
+
+ROOM_DISTRACTIONS: list[Script] = [
+    _reach,
+    _present,
+    _fidget,
+    _touch_face,
+    _lay_hand_down,
+    _raise_open_hand,
+    _throw,
+    _wave_arm,
+]
 """Only rehearsed, because a starter clip shows too little of the body."""
