@@ -20,4 +20,4 @@ def build(shape: tuple[int, ...], classes: int, options: Options) -> "keras.Mode
     return classifier("landmark_mlp", shape, hidden, classes)
 
 
-ARCHITECTURE = Network(InputSpec(reads="landmarks"), Options, build)
+ARCHITECTURE = Network(InputSpec(reads="handed"), Options, build)

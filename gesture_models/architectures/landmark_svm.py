@@ -110,4 +110,4 @@ def _sharpness(margins: "np.ndarray", truths: "np.ndarray") -> float:
     return float(minimize_scalar(loss, bounds=(0.1, 20), method="bounded").x)
 
 
-ARCHITECTURE = Solver(InputSpec(reads="landmarks"), Options, solve)
+ARCHITECTURE = Solver(InputSpec(reads="handed"), Options, solve)

@@ -30,6 +30,7 @@ MEASURED: dict[str, Any] = {
     "print": b"",  # A thumbnail, to find near copies by.
     "hand_found": False,
     "landmarks": b"",  # float32: 21 x (x, y), or the steps of a packed track.
+    "handedness": 0,  # In a still: 1 for a right hand, -1 for a left, and 0 where only landmarks are given.
     "partner": b"",  # Likewise, of a hand in a still that may be the same person's other one.
     "problem": "",  # Why it is quarantined.
     "fault": "",  # The flag that the problem counts towards.
@@ -56,7 +57,7 @@ PLACED: dict[str, Any] = {
     "resembles": "",  # A name from the catalogue.
     "refused": False,  # In the ledger: it was quarantined for crossing.
 }
-ANSWERED: dict[str, Any] = {"predicted": "", "score": 0.0, "hand": "", "by_folds": False}
+ANSWERED: dict[str, Any] = {"predicted": "", "score": 0.0, "hand": "", "viewpoint": "", "by_folds": False}
 STREAMED: dict[str, Any] = {
     "fired": "",  # JSON: for each point of the model's curve, labels and their seconds from the labelled end.
     "seconds": 0.0,

@@ -19,6 +19,7 @@ from gesture_models.evaluation.plots import plot_confusion, plot_curves, plot_ev
 from gesture_models.evaluation.probes import record_probes
 from gesture_models.evaluation.scoring import latencies, score, timing_files
 from gesture_models.files import read_json, write_json
+from gesture_models.hands.facing import SIDES
 from gesture_models.labels import NONE
 from gesture_models.pages import write_page
 from gesture_models.runtime.bundle import Bundle
@@ -94,7 +95,12 @@ def evaluate(
         captions = [f"{row.label} > {row.predicted}" for row in worst.itertuples()]
         save_samples(folder / "mistakes.jpg", worst[["source", "path"]].merge(rows), captions, cache.roots)
     write_page(
-        folder / records.CARD_FILE, "model_card.md", spec=spec, metrics=metrics, has_mistakes=len(worst) > 0
+        folder / records.CARD_FILE,
+        "model_card.md",
+        spec=spec,
+        metrics=metrics,
+        sides=SIDES,
+        has_mistakes=len(worst) > 0,
     )
     manifest.write_manifest(folder / records.ANSWERS_FILE, answers)
     write_json(folder / records.METRICS_FILE, metrics)

@@ -45,6 +45,10 @@ def summarise(answers: pd.DataFrame) -> Scores:
         by_label=_shares_by(answers, "label"),
         by_source=_shares_by(answers, "source"),
         by_hand=_shares_by(answers[answers["hand"] != ""], "hand"),
+        by_viewpoint={
+            str(label): _shares_by(own, "viewpoint")
+            for label, own in answers[~idle & (answers["viewpoint"] != "")].groupby("label")
+        },
     )
 
 

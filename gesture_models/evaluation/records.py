@@ -70,6 +70,8 @@ class Scores(Share):
     by_label: dict[str, Share]
     by_source: dict[str, Share]
     by_hand: dict[str, Share]
+    by_viewpoint: dict[str, dict[str, Share]] = field(default_factory=dict)
+    """For each gesture, by the side of the hand that the tracker saw."""
     events: Events | None = None
 
 

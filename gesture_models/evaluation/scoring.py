@@ -16,6 +16,7 @@ from gesture_models.dataset.loading.stored import load_inputs
 from gesture_models.dataset.manifest import readable_by
 from gesture_models.evaluation.streams import streamed
 from gesture_models.evaluation.timed import is_timed
+from gesture_models.hands.facing import side_seen
 from gesture_models.labels import NONE
 from gesture_models.runtime.classifier import Answer
 from gesture_models.runtime.model import Model
@@ -51,6 +52,7 @@ def score(model: Model, rows: pd.DataFrame, cache: Cache) -> pd.DataFrame:
         predicted=[answer.label for answer in answers],
         score=[answer.score for answer in answers],
         hand=[answer.hand.handedness if answer.hand else "" for answer in answers],
+        viewpoint=[side_seen(answer.hand) if answer.hand else "" for answer in answers],
         by_folds=False,
     )
     return streamed(model, answered, rows, cache)

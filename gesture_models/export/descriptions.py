@@ -29,6 +29,7 @@ _TRACK = [
 ]
 _NOT_PIXELS = {
     "landmarks": _HAND,
+    "handed": [*_HAND, "Then 1 for the performer's right hand, -1 for the left, or 0 to go without."],
     "fingers": _HAND,
     "fusion": [*_HAND, _APPEARANCE],
     "pair": [*_HAND, _APPEARANCE, _PARTNER],

@@ -29,6 +29,11 @@ INPUT_KINDS = {
     "landmarks": InputKind(
         "gesture_models.features.landmarks:Landmarks", "the landmarks of each hand", rejects_unknown=True
     ),
+    "handed": InputKind(
+        "gesture_models.features.handed:HandedLandmarks",
+        "the landmarks of each hand, and whether it is a left or a right",
+        rejects_unknown=True,
+    ),
     "fusion": InputKind(
         "gesture_models.features.fusion:Fusion",
         "the landmarks and appearance of each hand",

@@ -5,6 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+HANDEDNESS_SIGNS = {"left": -1, "right": 1}
+
 
 @dataclass(frozen=True)
 class Hand:

@@ -5,7 +5,7 @@ from gesture_models.evaluation.evidence import evidence
 from gesture_models.evaluation.metrics import summarise
 
 USUAL = {"source": "own", "synthetic": False, "hand_found": True, "tracked": True, "by_folds": False}
-USUAL |= {"group": "g", "basis": "person", "hand": "", "score": 1.0, "predicted": "none"}
+USUAL |= {"group": "g", "basis": "person", "hand": "", "viewpoint": "", "score": 1.0, "predicted": "none"}
 
 
 def answers(*parts):

@@ -7,7 +7,14 @@ from gesture_models.evaluation.metrics import summarise
 
 
 def answers(labels, predicted, groups, score=0.9):
-    fields = {"source": "a", "hand": "left", "basis": "person", "synthetic": False, "by_folds": False}
+    fields = {
+        "source": "a",
+        "hand": "left",
+        "viewpoint": "palm",
+        "basis": "person",
+        "synthetic": False,
+        "by_folds": False,
+    }
     return pd.DataFrame({"label": labels, "predicted": predicted, "group": groups, "score": score, **fields})
 
 

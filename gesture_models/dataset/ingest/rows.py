@@ -17,6 +17,7 @@ from gesture_models.dataset.settings import Source, Task
 from gesture_models.errors import GestureError
 from gesture_models.files import joined_digest, value_digest
 from gesture_models.forgotten import ALL_FORGOTTEN, Forgotten
+from gesture_models.hands.types import HANDEDNESS_SIGNS
 from gesture_models.sources.kinds import KINDS, read_source
 from gesture_models.sources.listing import SYNTHETIC_MARKER, Listing, is_synthetic, join
 from gesture_models.sources.passed_over import Unused, in_words
@@ -174,6 +175,7 @@ def _measured(
     elif tracked and (hands := cache.gesturing_hands(item)):
         facts["hand_found"] = True
         facts["hand_size"] = float(np.ptp(hands[0].landmarks, axis=0).max())
+        facts["handedness"] = HANDEDNESS_SIGNS[hands[0].handedness]
         for column, hand in zip(("landmarks", "partner"), hands, strict=False):
             facts[column] = hand.landmarks.astype(np.float32).tobytes()
     return facts

@@ -42,6 +42,9 @@ class StoredRows:
     def landmarks(self) -> np.ndarray:
         return landmarks_of(self._rows)
 
+    def handedness(self) -> np.ndarray:
+        return self._rows["handedness"].to_numpy(int)
+
     def partners(self) -> np.ndarray:
         return partners_of(self._rows)
 

@@ -29,7 +29,9 @@ def with_unknown_poses(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
         landmarks_of(gestures), gestures["label"].to_numpy(), count, np.random.default_rng(seed)
     )
     fields = {"source": "made-up poses", "label": NONE, "form": "landmarks", "weight": 1.0, "partner": b""}
-    added = gestures.head(len(made)).assign(**fields, landmarks=[hand.tobytes() for hand in made])
+    added = gestures.head(len(made)).assign(
+        **fields, handedness=0, landmarks=[hand.tobytes() for hand in made]
+    )
     return pd.concat([rows, added], ignore_index=True)
 
 

@@ -37,7 +37,7 @@ class Person:
         return cls(
             proportions=Proportions.random(rng),
             skin=skin,
-            palm=0.55 * skin + 0.45 * np.array([232, 172, 156]),
+            palm=0.75 * skin + 0.25 * np.array([232, 172, 156]),
             nails=0.5 * skin + 0.5 * np.array([245, 200, 195]),
             hair=rng.uniform(15, 110) * np.array([1, 0.8, 0.6]),
             shirt=muted_color(rng),

@@ -110,7 +110,7 @@ def _capsules(limb: Limb, person: Person) -> list[Capsule]:
         pad = chain[0] + 0.045 * palmward
         capsules.append((heel + 0.08 * along + 0.05 * palmward, pad, 0.15 * thickness, radius[0], _PALM))
     capsules.append((chains[0, 1], 0.75 * chains[1, 0] + 0.25 * wrist, 0.11, 0.1, _SKIN))
-    capsules.append((chains[0, 0] + 0.06 * palmward - 0.08 * across, chains[0, 1], 0.21, 0.13, _PALM))
+    capsules.append((chains[0, 0] + 0.06 * palmward - 0.08 * across, chains[0, 1], 0.18, 0.12, _PALM))
 
     tips = chains[:, 3] - chains[:, 2]
     backs = np.cross(tips, [0.5 * across - palmward, *[across] * 4])
@@ -139,6 +139,7 @@ def _creases(limb: Limb, person: Person) -> list[Capsule]:
         return wrist + right * across + up * along + height * palmward
 
     capsules: list[Capsule] = [
+        (on_palm(0.16, 0.22, 0.13), chains[0, 1], 0.21, 0.13, _PALM),
         (on_palm(-0.16, 0.2, 0.08), on_palm(-0.27, 0.65, 0.06), 0.19, 0.14, _PALM),
         *(
             (on_palm(-0.2, up, 0.03), on_palm(0.2, up + 0.05, 0.03), 0.17, 0.17, _PALM)

@@ -12,6 +12,7 @@ def metrics(missed=0.0, false_commands=0, minutes=60):
     usual = {
         "source": "s",
         "hand": "",
+        "viewpoint": "",
         "basis": "person",
         "synthetic": False,
         "by_folds": False,
