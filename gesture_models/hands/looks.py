@@ -50,7 +50,7 @@ def for_everyone(found: Findings) -> Looks:
         yield from _for_someone_else(found, region)
     yield from _until(is_anyone_shown, _everywhere(found))
     sizes = [palm_size(hand.landmarks) * whole.scale for hand in found.hands]
-    if not found.faces and min(sizes, default=math.inf) < views.CLEAR_PALM_PIXELS:
+    if not _has_sure_face(found) and min(sizes, default=math.inf) < views.CLEAR_PALM_PIXELS:
         # Others of its size may have been missed.
         yield from _until(partial(_is_full, found), at(found, map(views.fine, tiles(rgb))))
 
@@ -85,6 +85,10 @@ def _until(is_done: Callable[[], bool], looks: Looks) -> Looks:
             yield
             if is_done():
                 return
+
+
+def _has_sure_face(found: Findings) -> bool:
+    return any(face.score >= _SURE_FACE_SCORE for face in found.faces)
 
 
 def _is_full(found: Findings) -> bool:
@@ -140,12 +144,12 @@ def _everywhere(found: Findings) -> Looks:
         return
     if not found.hands and not found.faces:
         yield from at(found, [views.fine(views.padded(rgb))])
-    for tile in () if any(face.score >= _SURE_FACE_SCORE for face in found.faces) else tiles(rgb):
+    for tile in () if _has_sure_face(found) else tiles(rgb):
         faces = found.add_faces(views.fine(tile)) if max(rgb.shape) >= _ROOM_PIXELS else []
         yield from at(found, [*map(views.beside, faces), views.fine(tile)])
         yield from _at_people(found, faces, _at_person)
     yield from at(found, map(views.close_up, found.take_hints(views.whole(rgb))))
-    if max(rgb.shape) >= _ROOM_PIXELS and not found.faces:
+    if max(rgb.shape) >= _ROOM_PIXELS and not _has_sure_face(found):
         # What is left is far away or in shadow, and most often both.
         regions = views.around(found.hands[0], rgb) if found.hands else tiles(rgb, _SMALL_TILE)
         yield from at(found, map(views.fine, regions), brighter=True)

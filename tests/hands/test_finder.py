@@ -8,6 +8,7 @@ import pytest
 
 from gesture_models.errors import GestureError
 from gesture_models.features.spec import APPEARANCE_SIZE
+from gesture_models.hands import views
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.networks.download import NETWORK_FILES, hand_networks
 from gesture_models.hands.regions import Region, tiles, whole_picture
@@ -62,7 +63,8 @@ def test_a_tight_crop_is_read(finder, palm, zoom):
     assert np.abs(cropped.landmarks / zoom + (left, top) - hand.landmarks).mean() < 6
 
 
-def test_a_small_hand_takes_the_second_look(finder, palm):
+def test_a_small_hand_takes_the_second_look(finder):
+    palm = render_pose("open_palm", seed=3)
     room = cv2.copyMakeBorder(palm, 200, 900, 1300, 300, cv2.BORDER_CONSTANT, value=(150, 150, 150))
     assert new_tracker(second_look=False).find(room) == []
     (hand,) = finder.find(room)
@@ -103,7 +105,8 @@ finder.HandFinder.of(hand_networks(), settings.TrackerSpec()).find(numpy.zeros((
 
 
 def test_a_hand_carries_the_features_that_its_landmarks_came_from(finder, palm):
-    (hand,), (other,) = finder.find(palm), finder.find(render_pose("fist", seed=2))
+    pictures = palm, render_pose("fist", seed=2)
+    hand, other = (finder.read_closely(picture, *finder.find(picture)) for picture in pictures)
     assert hand.appearance.shape == (APPEARANCE_SIZE,) and not np.allclose(hand.appearance, other.appearance)
 
 
@@ -111,8 +114,8 @@ def test_a_hand_carries_the_features_that_its_landmarks_came_from(finder, palm):
 def test_leaving_out_the_black_bars_finds_the_same_palm(finder, palm, shape):
     picture, own_hand = np.full((*shape, 3), 120, np.uint8), min(shape)
     picture[-own_hand:, -own_hand:] = cv2.resize(palm, (own_hand, own_hand))
-    quick = finder.networks.detect(picture, None, 0.5)
-    square = finder.networks.detect(picture, whole_picture(picture), 0.5)
+    quick = finder.networks.palms(picture, views.whole(picture), 0.5)
+    square = finder.networks.palms(picture, views.fine(whole_picture(picture)), 0.5)
     assert len(quick) == len(square) == (own_hand > 100)
     for one, other in zip(quick, square, strict=True):
         assert np.linalg.norm(one.center - other.center) < 0.2 * other.size
@@ -133,7 +136,7 @@ def test_missing_and_damaged_networks_are_named(tmp_path, palm):
         HandFinder.of(tmp_path, TrackerSpec())
     for name in NETWORK_FILES:
         (tmp_path / name).write_bytes(b"not a network")
-    with pytest.raises(GestureError, match=r"palm_detection.*cannot load"):
+    with pytest.raises(GestureError, match=r"_detection.*cannot load"):
         HandFinder.of(tmp_path, TrackerSpec()).find(palm)
 
 

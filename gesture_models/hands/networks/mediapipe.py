@@ -35,10 +35,10 @@ class MediaPipeNetworks:
     """`HandNetworks` from a folder of their files."""
 
     def __init__(self, folder: Path) -> None:
-        self._palms = _PalmDetector(folder / PALM_NETWORK)
-        self._faces = _FaceDetector(folder / FACE_NETWORK) if (folder / FACE_NETWORK).exists() else None
+        self._palms = PalmDetector(folder / PALM_NETWORK)
+        self._faces = FaceDetector(folder / FACE_NETWORK) if (folder / FACE_NETWORK).exists() else None
         self._full, self._lite = (
-            _Landmarker(folder / name) for name in (LANDMARK_NETWORK, QUICK_LANDMARK_NETWORK)
+            Landmarker(folder / name) for name in (LANDMARK_NETWORK, QUICK_LANDMARK_NETWORK)
         )
 
     def load(self) -> None:
@@ -156,18 +156,18 @@ class _Detector(_Network):
         return with_input_size(self._content, self.size_buffers, width, height)
 
 
-class _PalmDetector(_Detector):
+class PalmDetector(_Detector):
     grids = ((8, 2), (16, 6))
     size_buffers: ClassVar = {8: 4, 16: 5}
 
 
-class _FaceDetector(_Detector):
+class FaceDetector(_Detector):
     darkest = -1
     grids = ((4, 1),)
     size_buffers: ClassVar = {4: 522, 8: 463, 16: 404}
 
 
-class _Landmarker(_Network):
+class Landmarker(_Network):
     size = 224
     outputs = ("Identity", "Identity_1", "Identity_2", "Identity_3", POOLED_FEATURES)
 

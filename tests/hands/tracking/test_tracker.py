@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from gesture_models.hands import views
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.footage import Footage
 from gesture_models.hands.networks.download import hand_networks
@@ -105,7 +106,7 @@ def test_a_stream_finds_the_hand_that_only_a_stills_further_looks_find(finder, p
         draw_room(Camera(320, 180, 40, 10), np.random.default_rng(1)).astype(np.uint8), (1280, 720)
     )
     room[500:612, 1100:1212] = palm
-    assert not finder.networks.detect(room, None, 0.3) and finder.find(room)
+    assert not finder.networks.palms(room, views.whole(room), 0.3) and finder.find(room)
     assert footage(finder, [room] * 12).steps[-1].sightings
 
 

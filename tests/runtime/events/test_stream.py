@@ -13,7 +13,7 @@ from runtime.filming import frame, held, labels_of, swipe_left
 from gesture_models import GestureError, Recognizer
 from gesture_models.features.spec import InputSpec
 from gesture_models.hands.networks.download import NETWORK_FILES, hand_networks
-from gesture_models.hands.networks.mediapipe import PalmDetector
+from gesture_models.hands.networks.mediapipe import Landmarker
 from gesture_models.runtime.bundle import Bundle, BundleSpec
 from gesture_models.runtime.events.stream import Stream
 from gesture_models.runtime.model import Model
@@ -22,7 +22,7 @@ from gesture_models.runtime.model import Model
 @pytest.fixture
 def calls(monkeypatch):
     """How often each hand network has run."""
-    counts, network = Counter(), PalmDetector.__base__
+    counts, network = Counter(), Landmarker.__base__
     run = network._run
 
     def counted(self, *arguments):
