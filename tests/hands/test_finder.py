@@ -65,7 +65,7 @@ def test_a_tight_crop_is_read(finder, palm, zoom):
 
 def test_a_small_hand_takes_the_second_look(finder):
     palm = render_pose("open_palm", seed=3)
-    room = cv2.copyMakeBorder(palm, 200, 900, 1300, 300, cv2.BORDER_CONSTANT, value=(150, 150, 150))
+    room = cv2.copyMakeBorder(palm, 200, 1500, 1300, 1400, cv2.BORDER_REPLICATE)
     assert new_tracker(second_look=False).find(room) == []
     (hand,) = finder.find(room)
     assert np.abs(hand.landmarks - (1300, 200) - finder.find(palm)[0].landmarks).mean() < 5
@@ -159,7 +159,8 @@ def test_tiles_leave_no_gap(shape):
     assert covered.all()
 
 
-def test_a_far_raised_hand_is_found_within_reach_of_a_hanging_one(finder, palm):
+def test_a_far_raised_hand_is_found_within_reach_of_a_hanging_one(finder):
+    palm = render_pose("open_palm", seed=3)
     room = np.full((720, 1280, 3), 120, np.uint8)
     room[400:540, 600:740], room[300:370, 540:610] = (
         cv2.resize(palm[::-1], (140, 140)),

@@ -265,11 +265,11 @@ def _finder_for(networks_folder: Path | None, spec: TrackerSpec, thread: int) ->
 
 
 def _packed(appearance: np.ndarray | None) -> str:
-    return base64.b64encode(np.asarray(appearance, "<f2").tobytes()).decode()
+    return "" if appearance is None else base64.b64encode(np.asarray(appearance, "<f2").tobytes()).decode()
 
 
-def _unpacked(text: str) -> np.ndarray:
-    return np.frombuffer(base64.b64decode(text), "<f2").astype(np.float32)
+def _unpacked(text: str) -> np.ndarray | None:
+    return np.frombuffer(base64.b64decode(text), "<f2").astype(np.float32) if text else None
 
 
 def _read(path: str) -> bytes:
