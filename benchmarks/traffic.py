@@ -25,11 +25,11 @@ from workspaces import edit_params, run
 
 from gesture_models import Recognizer
 from gesture_models.files import read_json
+from gesture_models.hands.footage import Footage
 from gesture_models.paths import Workspace
 from gesture_models.recording.kept import Doubt, KeptInputs
 from gesture_models.recording.labelling import label_kept
 from gesture_models.runtime.store.lookup import Address, Reference, fetch
-from gesture_models.serve.traffic.answered import SharedFootage
 from gesture_models.serve.traffic.keeper import name_of
 from gesture_models.sources.hagrid import KIND
 from gesture_models.vision.decoding import read_media
@@ -65,7 +65,7 @@ class Trials:
         self.tests = [
             (
                 pd.Series(map(label_of, part)),
-                [SharedFootage(partial(read_media, one), self.champion.finder) for one in part],
+                [Footage(partial(read_media, one), self.champion.finder) for one in part],
             )
             for part in (files, others)
         ]
@@ -81,7 +81,7 @@ class Trials:
     def figures(self, bundle: Path) -> str:
         model, shares = Recognizer.load(bundle).model, []
         for labels, pictures in self.tests:
-            right = labels == [model.predict_footage(one.rewound()).label for one in pictures]
+            right = labels == [model.predict_footage(one.afresh()).label for one in pictures]
             shares += [right.mean(), right[labels.isin(self.champion.bundle.spec.labels)].mean()]
         return " | ".join(f"{share:.1%}" for share in shares)
 

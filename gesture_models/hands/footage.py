@@ -1,6 +1,7 @@
 """One picture or clip, and what can be worked out from it. Each part waits until it is asked for."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -42,8 +43,12 @@ class Footage:
         self._finder = finder
         self.mirrored = mirrored
         self.file = file
-        self.close_readings: dict[int, Hand] = {}
-        """By the id of a quick reading, where the cache has kept both."""
+        self.is_settled = False
+        """Its hands are a stream's, which no further look may change."""
+        self._as_found: list[Hand] | None = None
+        # Copies share both, so no look is taken twice. Holding each hand keeps its id its own.
+        self._close_readings: dict[int, tuple[Hand, Hand]] = {}
+        self._searches: dict[tuple[int, ...], list[Hand]] = {}
 
     @_once
     def media(self) -> Media:
@@ -78,23 +83,46 @@ class Footage:
         scale = self.media.size[0] / fitted(self.media.original_size, PICTURE_PIXELS)[0]
         return self.track.landmarks[self.track.seen] * scale
 
+    def recall(self, as_found: list[Hand], close: list[Hand]) -> None:
+        """Takes the hands, and their close readings, from the cache."""
+        self.hands = as_found
+        self._close_readings = {id(pair[0]): pair for pair in zip(as_found, close, strict=True)}
+
+    def afresh(self) -> "Footage":
+        """For another model, which starts from the same hands as the first did."""
+        fresh = copy(self)
+        if self._as_found is not None:
+            fresh.hands = self._as_found
+        return fresh
+
     def look_closely(self, hands: Sequence[Hand]) -> bool:
         """Whether any of these had only a quick reading, which the full network's then replaces."""
-        quick = {id(hand) for hand in hands if hand.appearance is None}
-        self.hands = [self._read_closely(hand) if id(hand) in quick else hand for hand in self.hands]
+        quick = {id(hand) for hand in hands if hand.appearance is None and not self.is_settled}
+        if quick:
+            self.change_hands(
+                [self._read_closely(hand) if id(hand) in quick else hand for hand in self.hands]
+            )
         return bool(quick)
 
     def look_past(self, idle: Sequence[Hand]) -> bool:
         """Whether a closer search finds other hands, which then come before these in `hands`."""
-        finder, ids = self._finder(), set(map(id, idle))
+        if self.is_settled:
+            return False
+        finder, ids = self._finder(), tuple(map(id, idle))
         others = [hand for hand in self.hands if id(hand) not in ids]
-        found = finder.find_beside(self.media.middle, idle, others)
-        if found:
-            self.hands = [*others, *found, *idle][: finder.spec.max_hands]
+        if ids not in self._searches:
+            self._searches[ids] = finder.find_beside(self.media.middle, idle, others)
+        if found := self._searches[ids]:
+            self.change_hands([*others, *found, *idle][: finder.spec.max_hands])
         return bool(found)
 
+    def change_hands(self, hands: list[Hand]) -> None:
+        self._as_found, self.hands = self._as_found or self.hands, hands
+
     def _read_closely(self, hand: Hand) -> Hand:
-        return self.close_readings.pop(id(hand), None) or self._finder().read_closely(self.media.middle, hand)
+        if id(hand) not in self._close_readings:
+            self._close_readings[id(hand)] = hand, self._finder().read_closely(self.media.middle, hand)
+        return self._close_readings[id(hand)][1]
 
     def _unmirrored(self, media: Media) -> Media:
         return media.flipped() if self.mirrored else media

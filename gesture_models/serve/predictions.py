@@ -5,13 +5,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, BackgroundTasks, HTTPException, Query, Request, Response
 
+from gesture_models.hands.footage import Footage
 from gesture_models.runtime.recognizer import Recognizer
 from gesture_models.serve.access import Access
 from gesture_models.serve.catalogue import Catalogue
 from gesture_models.serve.limits import RETRY_AFTER
 from gesture_models.serve.metrics import Metrics
 from gesture_models.serve.schemas import PredictionBody, Served, ServedModel
-from gesture_models.serve.traffic.answered import Answered, SharedFootage
+from gesture_models.serve.traffic.answered import Answered
 from gesture_models.serve.traffic.observer import Observer
 from gesture_models.serve.traffic.tally import TaskTraffic
 from gesture_models.serve.uploads import UPLOAD_ROUTE, Uploads
@@ -63,7 +64,7 @@ def prediction_routes(
 
         def work(media: Media) -> tuple[PredictionBody, Answered]:
             model = recognizer.model
-            footage = SharedFootage(lambda: media, model.finder, mirrored)
+            footage = Footage(lambda: media, model.finder, mirrored)
             answers = model.answers(footage)
             fields = model.prediction(answers, footage).to_dict() | {"size": footage.media.original_size}
             body = PredictionBody(task=task, bundle=model.bundle.behaviour, **fields)

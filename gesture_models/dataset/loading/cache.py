@@ -92,8 +92,7 @@ class Cache:
                 footage.steps = self.steps(item)
                 footage.is_clip = True
             else:
-                footage.hands, close = self._hands(item, "as_found")[0], self._hands(item)[0]
-                footage.close_readings = dict(zip(map(id, footage.hands), close, strict=True))
+                footage.recall(self._hands(item, "as_found")[0], self._hands(item)[0])
         return footage
 
     def untracked(self, item: Item) -> Footage:

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from gesture_models.hands.finder import LEAST_PRESENCE
+from gesture_models.hands.findings import LEAST_PRESENCE
 from gesture_models.hands.footage import Footage
-from gesture_models.hands.types import Hand
 from gesture_models.runtime.bundle import MODEL_FILE
 from gesture_models.runtime.classifier import Answer
 from gesture_models.runtime.model import Model
@@ -14,49 +13,27 @@ from gesture_models.runtime.model import Model
 Via = Literal["upload", "stream"]
 
 
-class SharedFootage(Footage):
-    """Remembers the closer search, so that each model starts from the first hands and none repeats it."""
-
-    _search: tuple[list[Hand], list[Hand], bool] | None = None
-
-    def settle(self, hands: list[Hand]) -> None:
-        """No others are looked for."""
-        self.hands, self._search = hands, (hands, hands, False)
-
-    def look_past_idle_hands(self) -> bool:
-        if self._search is None:
-            first = self.hands
-            found = super().look_past_idle_hands()
-            self._search = first, self.hands, found
-        _, self.hands, found = self._search
-        return found
-
-    def rewound(self) -> "SharedFootage":
-        if self._search:
-            self.hands = self._search[0]
-        return self
-
-
 @dataclass(frozen=True)
 class Answered:
     task: str
     via: Via
     model: Model
-    footage: SharedFootage
+    footage: Footage
     answers: Callable[[], list[Answer]]
     """The model's own. There are none if it needs a hand and saw none."""
 
     @classmethod
     def of_frame(cls, task: str, model: Model, frame: Footage) -> "Answered":
         """With the hands that the stream's tracker holds, and that a model of stills is asked about."""
-        footage = SharedFootage(lambda: frame.media, model.finder)
-        footage.settle([hand for hand in frame.hands if hand.presence >= LEAST_PRESENCE])
+        footage = Footage(lambda: frame.media, model.finder)
+        footage.hands = [hand for hand in frame.hands if hand.presence >= LEAST_PRESENCE]
+        footage.is_settled = True
         return cls(task, "stream", model, footage, lambda: model.answers(footage))
 
     def answers_of(self, other: Model) -> list[Answer]:
         """What the other model would have answered, had it been asked alone."""
         is_shared = _hand_finding(other) in (None, _hand_finding(self.model))
-        footage = self.footage.rewound() if is_shared else other.footage(self.footage.media)
+        footage = self.footage.afresh() if is_shared else other.footage(self.footage.media)
         return other.answers(footage)
 
 
