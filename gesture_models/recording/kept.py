@@ -12,6 +12,7 @@ from pathlib import Path
 from gesture_models.errors import GestureError
 from gesture_models.files import read_record, write_json
 from gesture_models.paths import Workspace
+from gesture_models.sources.traffic import source_name
 from gesture_models.vision.encoding import suffix_for, write_media
 from gesture_models.vision.media import Media
 
@@ -122,11 +123,6 @@ class KeptInputs:
                 is_left = _OWN_FILE.fullmatch(file.name) and not _note_of(file).exists()
                 if is_left and file.stat().st_mtime < time.time() - _WRITING_SECONDS:
                     file.unlink()
-
-
-def source_name(task: str) -> str:
-    """Of the source that labelled inputs join, and of its folder in data/raw."""
-    return f"traffic_{task}"
 
 
 def _note_of(file: Path) -> Path:

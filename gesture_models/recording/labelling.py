@@ -6,7 +6,8 @@ from pathlib import Path
 from gesture_models.errors import GestureError
 from gesture_models.paths import Workspace
 from gesture_models.recording import sources
-from gesture_models.recording.kept import KeptInput, KeptInputs, source_name
+from gesture_models.recording.kept import KeptInput, KeptInputs
+from gesture_models.sources.traffic import source_name
 from gesture_models.workspace.project import Project
 
 

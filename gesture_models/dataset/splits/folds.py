@@ -9,6 +9,7 @@ import pandas as pd
 from gesture_models.dataset.manifest import ENOUGH_REAL, real_if_any, usable
 from gesture_models.errors import GestureError
 from gesture_models.files import value_digest
+from gesture_models.sources import traffic
 from gesture_models.vision.filenames import by_number
 
 VALIDATION_SHARE = 0.15
@@ -48,7 +49,7 @@ def scarce_folds(rows: pd.DataFrame, count: int) -> Iterator[pd.DataFrame]:
     The test side's own samples need no fold. They train in place of those held out.
     """
     rows = usable(rows)
-    real = rows[~rows["synthetic"]]
+    real = rows[~rows["synthetic"] & ~_is_unfair(rows)]
     is_scarce = _is_scarce(real, "label", ENOUGH_REAL) | (
         _is_scarce(real, "source", ENOUGH_OF_A_SOURCE) & (real["pin"] == "")
     )
@@ -64,6 +65,12 @@ def scarce_folds(rows: pd.DataFrame, count: int) -> Iterator[pd.DataFrame]:
         rest.loc[~rest["label"].isin(rest["label"][rest["side"] == "train"]), "side"] = "train"
         if len(test := test[test["label"].isin(rest["label"])]):
             yield pd.concat([rest, test[rows.columns].assign(side="test")])
+
+
+def _is_unfair(rows: pd.DataFrame) -> pd.Series:
+    """Inputs that were kept for being hard test only a label that nothing else shows."""
+    is_kept = rows["source"].str.startswith(traffic.PREFIX) & (rows["pin"] == "train")
+    return is_kept & rows["label"].isin(rows["label"][~is_kept])
 
 
 def _is_scarce(real: pd.DataFrame, column: str, enough: int) -> pd.Series:
