@@ -81,6 +81,7 @@ class CleanedCache:
     ) -> None:
         self._objects, self._person = objects, found.person
         self._paths = {path for path in found.rows["path"] if own_folders([path], (), {found.person.name})}
+        self._others_paths = {path.rpartition("#")[0] or path for path in found.others["path"]}
         self._new: dict[str, bytes] = {}
         self._trees = dict(objects.trees)
         self._files: dict[str, str | None] = {}
@@ -135,8 +136,10 @@ class CleanedCache:
 
     def _tree_without(self, name: str) -> str | None:
         files = {path: self._file_without(own, path) for path, own in self._trees[name].items()}
-        theirs = [path for path, own in files.items() if not own or self._was_theirs(path)]
-        folders = own_folders(theirs, (), {self._person.name})
+        theirs = {path for path, own in files.items() if not own or self._was_theirs(path)}
+        # A label may be spelt as they are.
+        others = (path for path in files.keys() - theirs if _is_among(path, self._others_paths))
+        folders = own_folders(theirs, others, {self._person.name})
         kept = {path: own for path, own in files.items() if own and not is_under(path, folders)}
         if kept == self._trees[name]:
             return name
@@ -149,9 +152,7 @@ class CleanedCache:
         """For a file that no run has read, or a frame of a clip that is gone."""
         if recording := _RECORDING.fullmatch(path):
             return self._person.is_named(recording[1])
-        parts = path.split("/")
-        ends = ("/".join(own[start:]) for own in (parts, parts[:-1]) for start in range(len(own)))
-        return not self._paths.isdisjoint(ends)
+        return _is_among(path, self._paths)
 
     def _file_without(self, name: str, path: str) -> str | None:
         if name not in self._files:
@@ -194,6 +195,12 @@ def _outputs(pointer: Path) -> list[dict[str, Any]]:
     with suppress(GestureError):
         return [output for output in read_yaml(pointer).get("outs", ()) if "md5" in output]
     return []
+
+
+def _is_among(file: str, samples: set[str]) -> bool:
+    """As a sample or a frame of one. A source may begin at any folder of a tree."""
+    parts = file.split("/")
+    return not samples.isdisjoint("/".join(own[at:]) for own in (parts, parts[:-1]) for at in range(len(own)))
 
 
 def _is_output(tree: Tree) -> bool:

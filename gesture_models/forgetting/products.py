@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from gesture_models.databases import compact
-from gesture_models.dataset.forgetting.files import is_under, own_folders
+from gesture_models.dataset.forgetting.files import is_under
 from gesture_models.dataset.forgetting.person import Person
 from gesture_models.dataset.ingest.scan import content_digest, listing_line, open_stat_cache
 from gesture_models.dataset.loading.items import DECODER_VERSION
@@ -26,7 +26,6 @@ from gesture_models.paths import Workspace
 from gesture_models.sources.kinds import KINDS
 from gesture_models.sources.listing import Listing, join
 from gesture_models.sources.sample import Span
-from gesture_models.sources.timed.spans import video_of
 from gesture_models.workspace.project import Project
 
 # Half-trained weights, and hands from folders that are no source. Neither says whose it is.
@@ -61,8 +60,7 @@ def listed_files(workspace: Workspace, found: Found) -> dict[Path, set[str]]:
     person, theirs = found.person, dict[Path, set[str]]()
     for file in sorted(workspace.listing("any").parent.glob("*.jsonl")):
         listing = Listing.load(workspace.home, file)
-        paths = set(map(video_of, found.rows["path"][found.rows["source"] == file.stem]))
-        folders = own_folders(paths, (), {person.name})
+        folders = found.own_folders(file.stem)
         own = {name for name, content in contents_of(listing) if content in person.contents}
         own |= {
             name for name in listing.files() if file.stem in person.whole_sources or is_under(name, folders)

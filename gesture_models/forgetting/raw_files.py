@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from gesture_models.dataset.forgetting.files import is_under, own_folders
+from gesture_models.dataset.forgetting.files import is_under
 from gesture_models.dataset.forgetting.tables import is_table, without_rows
 from gesture_models.forgetting.change import Change, counted, delete, is_inside, rewriting, shown
 from gesture_models.forgetting.holdings import Holding, contents_of
@@ -60,16 +60,15 @@ def raw_files(workspace: Workspace, found: Found, held: list[Holding]) -> RawFil
 
 
 def _folders(workspace: Workspace, found: Found, holding: Holding, of_others: set[str]) -> set[str]:
-    """Also one whose samples were deleted by hand, and that still holds something else."""
     person, root, source = found.person, holding.listing.root, holding.source
     if holding.listing.path.is_file():
         return set()
-    paths = found.rows["path"][found.rows["source"] == holding.name]
-    below = {str(root / one) for one in own_folders(paths, (), {person.name})}
+    below = {str(root / one) for one in found.own_folders(holding.name)}
     is_theirs = (
         person.is_named((source and source.person) or "", holding.name) or evened(root.name) == person.name
     )
-    below |= {str(root)} if is_theirs and len(paths) and not workspace.cache.is_relative_to(root) else set()
+    if is_theirs and holding.name in set(found.rows["source"]) and not workspace.cache.is_relative_to(root):
+        below.add(str(root))
     occupied = {folder for folder in below if any(file.startswith(f"{folder}/") for file in of_others)}
     return {folder for folder in below - occupied if Path(folder).is_dir()}
 

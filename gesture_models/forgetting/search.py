@@ -7,6 +7,7 @@ from itertools import chain
 
 import pandas as pd
 
+from gesture_models.dataset.forgetting.files import own_folders
 from gesture_models.dataset.forgetting.person import SAMPLE_KEY, Person, people_in
 from gesture_models.dataset.forgetting.tables import cells_for
 from gesture_models.dataset.manifest import samples_in
@@ -32,8 +33,15 @@ class Found:
     person: Person
     rows: pd.DataFrame
     """Their samples, now or at any time."""
+    others: pd.DataFrame
+    """Everyone else's, now."""
     shared_with: dict[str, int]
     """How many of their samples are filed under each other name too."""
+
+    def own_folders(self, source: str) -> set[str]:
+        """Also one whose samples were deleted by hand, and that still holds something else."""
+        theirs, others = (rows["path"][rows["source"] == source] for rows in (self.rows, self.others))
+        return own_folders(theirs, others, {self.person.name})
 
     def counts(self) -> list[tuple[str, str, int]]:
         """By source and name. Some tables give no name for a sample that has one."""
@@ -69,6 +77,7 @@ def find(project: Project, named: Person, held: list[Holding], stored: Tables) -
         others=frozenset(map(evened, everyone)) - {named.name},
     )
     rows = _alike(table[person.among(table)] for table in chain([now], stored())).drop_duplicates()
+    rest = now[~person.among(now)]
     is_whole = person.among(in_use).groupby(in_use["source"]).all()
     former = set(own["source"]) - sources_of_others - set(project.params.sources)
     person = replace(
@@ -76,11 +85,11 @@ def find(project: Project, named: Person, held: list[Holding], stored: Tables) -
         contents=person.contents | ((_contents(rows) | _file_contents(project, person, held)) - shared),
         spellings=_spellings(person, held),
         groups=frozenset(rows["group"]),
-        cells=frozenset(_cells(rows) - _cells(now[~person.among(now)])),
+        cells=frozenset(_cells(rows) - _cells(rest)),
         whole_sources=frozenset({*is_whole.index[is_whole], *former} - {""}),
     )
     also = others[others["digest"].isin(own["digest"][own["blank_share"] < 1])].drop_duplicates("digest")
-    return Found(person, rows, also["person"].value_counts().to_dict())
+    return Found(person, rows, rest, also["person"].value_counts().to_dict())
 
 
 def _manifests_out_of_reach(project: Project, held: list[Holding]) -> Iterable[pd.DataFrame]:

@@ -7,6 +7,7 @@ import uuid
 import pandas as pd
 import pytest
 import trees
+from dvc.repo import Repo
 from landmark_tables import swipes
 from ruamel.yaml import YAML
 from traces import traces
@@ -168,6 +169,26 @@ def test_a_file_that_was_once_filed_under_her_by_mistake_stays(tmp_path):
     (table := folder / "labels.csv").write_bytes(table.read_bytes().replace(b"fist;zofia", b"fist;cy"))
     forgotten(workspace)
     assert ingested(workspace)[["path", "problem"]].to_numpy().tolist() == [["2.jpg", ""], ["3.jpg", ""]]
+
+
+def test_dvc_keeps_every_state_of_the_others_files_though_a_label_is_spelt_as_she_is(tmp_path):
+    folder = tmp_path / "data/raw/mine"
+    trees.frames(folder, ["wave/wave/1.jpg", "ok/wave/1.jpg", "wave/bo/1.jpg", "wave/bo/2.jpg"])
+    source = {"kind": "folder", "path": "data/raw/mine", "pattern": "{label}/{person}/*"}
+    ingested(workspace := workspace_with(tmp_path, "stills", mine=source))
+    his, hers = ({file.read_bytes() for file in folder.glob(f"*/{name}/*")} for name in ("bo", "wave"))
+    with Repo(str(tmp_path)) as repo:
+        repo.add(str(folder))
+        for file in ("wave/bo/2.jpg", "ok/wave/1.jpg"):
+            (folder / file).unlink()
+        repo.add(str(folder))
+    forgotten(workspace, "wave")
+    cached = {file.read_bytes() for file in tmp_path.glob(".dvc/cache/files/md5/*/*")}
+    assert his <= cached and not hers & cached
+    shutil.rmtree(folder)
+    with Repo(str(tmp_path)) as repo:
+        repo.checkout([f"{folder}.dvc"])
+    assert [*folder.rglob("*.jpg")] == [folder / "wave/bo/1.jpg"]
 
 
 def test_a_source_that_is_all_hers_leaves_params_unless_it_is_the_last(tmp_path):
