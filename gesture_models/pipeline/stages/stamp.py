@@ -40,7 +40,7 @@ def run(project: Project) -> None:
         # As DVC params, all models would stand in dvc.lock again for each task, and slow every run.
         recipes = {name: model.model_dump_json() for name, model in params.models_of(task).items()}
         _write(workspace.stamps / "models" / task, value_digest(recipes))
-        _write(workspace.stamps / "decisions" / task, decisions_stamp(workspace, task))
+        _write(workspace.stamps / "decisions" / task, decisions_stamp(workspace, task) or "none")
         _ask_again(workspace.stamps / "register" / task, _needs_registering(project, task, gates[task]))
 
 
