@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gesture_models.export.descriptions import decision, described
-from gesture_models.export.landmarks_alone import HAND, reads_landmarks
+from gesture_models.export.landmarks_alone import reads_landmarks
 from gesture_models.export.vectors import COUNT, Vector, record_vectors
 from gesture_models.features.base import ModelInput
 from gesture_models.files import file_digest, write_atomically, write_json
@@ -45,9 +45,8 @@ class ExportFolder:
         content = to_litert(self.bundle, [vector.input for vector in self._vectors])
         (self.folder / LITERT_FILE).write_bytes(content)
         if reads_landmarks(spec := self.bundle.spec.input):
-            hands = [np.asarray(vector.landmarks) for vector in self._vectors]
-            shape = (2, *HAND) if spec.kind.pairs else HAND
-            self._describe(LITERT_FILE, shape, described(spec, appearance=False), hands)
+            given = [vector.hands.for_model(spec)[0] for vector in self._vectors if vector.hands]
+            self._describe(LITERT_FILE, given[0].shape, described(spec, appearance=False), given)
         else:
             self.files[LITERT_FILE] = self.files[MODEL_FILE]
 
@@ -56,7 +55,6 @@ class ExportFolder:
 
         (self.folder / TASK_FILE).write_bytes(task.content())
         vectors = record_vectors(task.bundle, self.folder / VECTORS_FOLDER)[:COUNT]
-        hands = np.array([np.reshape(np.asarray(vector.landmarks), (-1, *HAND))[0] for vector in vectors])
         self.files[TASK_FILE] = {
             "input": "An unmirrored picture or frame, given to MediaPipe's GestureRecognizer.",
             "output": "The best label of each hand, with the thresholds already applied. MediaPipe places "
@@ -67,8 +65,9 @@ class ExportFolder:
             "left_behind": left_behind,
             "credit": CREDIT,
             "test_vectors": [
-                {"picture": self._named(vector.file), "label": in_mediapipe(label)}
-                for vector, label in zip(vectors, task.labels_of(hands), strict=True)
+                {"picture": self._named(vector.file), "label": in_mediapipe(*task.labels_of(vector.hands))}
+                for vector in vectors
+                if vector.hands
             ],
         }
 
@@ -86,7 +85,7 @@ class ExportFolder:
         given.astype("<f4").tofile(file)
         return {
             "picture": self._named(vector.file),
-            "landmarks": None if vector.landmarks is None else vector.landmarks.tolist(),
+            "landmarks": vector.hands.landmarks[0].tolist() if vector.hands else None,
             "input": self._named(file),
             "scores": vector.answer.scores.astype(float).round(6).tolist(),
             "label": vector.answer.label,

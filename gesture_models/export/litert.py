@@ -16,13 +16,7 @@ from gesture_models.architectures.backend import tf
 from gesture_models.architectures.onnx_graph import INPUT, OUTPUT
 from gesture_models.console import native_noise_hidden
 from gesture_models.errors import GestureError
-from gesture_models.export.landmarks_alone import (
-    HAND_SIZE,
-    as_input,
-    bare_graph,
-    reads_landmarks,
-    trial_hands,
-)
+from gesture_models.export.landmarks_alone import HAND_SIZE, bare_graph, reads_landmarks, trial_hands
 from gesture_models.export.tensorflow_ops import as_function
 from gesture_models.features.base import ModelInput
 from gesture_models.runtime.bundle import MODEL_FILE, Bundle
@@ -32,14 +26,15 @@ TOLERANCE = 1e-3
 
 def to_litert(bundle: Bundle, examples: list[np.ndarray]) -> bytes:
     """For one sample at a time, and checked against the bundle on these inputs and others."""
-    classifier = bare_graph(bundle)
-    shape = classifier.model_input.shape
-    if reads_landmarks(bundle.spec.input):
-        score, given = landmark_scorer(bundle), trial_hands(bundle.spec.input.kind.pairs)
-        expected = classifier.run(as_input(given, shape))
+    classifier, spec = bare_graph(bundle), bundle.spec.input
+    if reads_landmarks(spec):
+        score, hands = landmark_scorer(bundle), trial_hands()
+        given, expected = hands.for_model(spec), classifier.run(hands.as_input(spec))
     else:
         score = as_function(onnx.load(bundle.folder / MODEL_FILE))
-        given = np.stack([*examples, np.random.default_rng(0).random(shape, np.float32)])
+        given = np.stack(
+            [*examples, np.random.default_rng(0).random(classifier.model_input.shape, np.float32)]
+        )
         expected = classifier.run(given)
     content = packed(converted(score, {INPUT: given.shape[1:]}))
     require_same(run_litert(content, given), expected, bundle)
@@ -47,7 +42,7 @@ def to_litert(bundle: Bundle, examples: list[np.ndarray]) -> bytes:
 
 
 def landmark_scorer(bundle: Bundle) -> Callable[[Any], Any]:
-    """As `as_input` and the graph after it, from a tensor of one hand or one pair."""
+    """From a tensor of one row of `Hands.for_model` to its scores."""
     graph, shape = as_function(onnx.load(bundle.folder / MODEL_FILE)), ModelInput.of(bundle.spec.input).shape
 
     def score(hands: Any) -> Any:

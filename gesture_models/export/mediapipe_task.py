@@ -7,7 +7,7 @@ and the classifier applies its thresholds.
 import io
 import struct
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from gesture_models.architectures.backend import tf
 from gesture_models.errors import GestureError
 from gesture_models.export.label_metadata import with_labels
-from gesture_models.export.landmarks_alone import as_input, bare_graph, trial_hands
+from gesture_models.export.landmarks_alone import Hands, bare_graph, reads_handedness, trial_hands
 from gesture_models.export.litert import converted, landmark_scorer, packed, require_same, run_litert
 from gesture_models.export.palm_detector import adjusted
 from gesture_models.hands.networks.download import LANDMARK_NETWORK, PALM_NETWORK
@@ -43,12 +43,10 @@ class TaskFile:
     @classmethod
     def of(cls, bundle: Bundle) -> "TaskFile":
         """Checked against the bundle, on hands as MediaPipe gives them."""
-        score = landmark_scorer(bundle)
-        embedder = converted(lambda hand, *_: score(hand[..., :2]), EMBEDDER_INPUTS)
-        task = cls(bundle, packed(embedder), _classifier(bundle.spec))
-        ours, hands = bare_graph(bundle), trial_hands()
+        task = cls(bundle, _embedder(bundle), _classifier(bundle.spec))
+        ours, hands = bare_graph(bundle), replace(trial_hands(), partners=None)
         scores = task._embeddings(hands)
-        require_same(scores, ours.run(as_input(hands, ours.model_input.shape)), bundle)
+        require_same(scores, ours.run(hands.as_input(bundle.spec.input)), bundle)
         expected = [ours.decide(row).label for row in scores @ _one_handed(bundle.spec)]
         if task.labels_of(hands) != expected:
             raise GestureError(f"{bundle.spec.name} gives other labels in MediaPipe, so nothing was written")
@@ -58,8 +56,8 @@ class TaskFile:
     def labels(self) -> list[str]:
         return one_handed_labels(self.bundle.spec)
 
-    def labels_of(self, hands: np.ndarray) -> list[str]:
-        """What MediaPipe answers where it finds these landmarks, in the bundle's spelling."""
+    def labels_of(self, hands: Hands) -> list[str]:
+        """What MediaPipe answers where it finds these hands, in the bundle's spelling."""
         winners = run_litert(self.classifier, self._embeddings(hands)).argmax(axis=1)
         return [self.labels[winner] for winner in winners]
 
@@ -77,10 +75,11 @@ class TaskFile:
             {"hand_landmarker.task": _zipped(landmarker), "hand_gesture_recognizer.task": _zipped(recognizer)}
         )
 
-    def _embeddings(self, hands: np.ndarray) -> np.ndarray:
-        from_wrist = (hands - hands[:, :1]) / (np.ptp(hands, axis=1).max(axis=1)[:, None, None] + 1e-5)
+    def _embeddings(self, hands: Hands) -> np.ndarray:
+        points = hands.landmarks
+        from_wrist = (points - points[:, :1]) / (np.ptp(points, axis=1).max(axis=1)[:, None, None] + 1e-5)
         given = np.pad(from_wrist, ((0, 0), (0, 0), (0, 1)))
-        return run_litert(self.embedder, given, np.zeros((len(hands), 1)), np.zeros_like(given))
+        return run_litert(self.embedder, given, hands.signs[:, None] > 0, np.zeros_like(given))
 
 
 def in_mediapipe(label: str) -> str:
@@ -95,6 +94,17 @@ def _one_handed(spec: BundleSpec) -> np.ndarray:
     """A matrix that moves the scores of two-handed labels to `none`, as MediaPipe reads each hand alone."""
     places = [spec.labels.index(NONE if label in spec.two_handed else label) for label in spec.labels]
     return np.eye(len(places), dtype=np.float32)[places]
+
+
+def _embedder(bundle: Bundle) -> bytes:
+    score = landmark_scorer(bundle)
+
+    def embedding(hand: Any, handedness: Any, world_hand: Any) -> Any:
+        # MediaPipe passes on the landmark network's own output: the chance that this is a right hand.
+        sign = [2 * tf.cast(handedness > 0.5, tf.float32) - 1] * reads_handedness(bundle.spec.input)
+        return score(tf.concat([tf.reshape(hand[..., :2], (1, -1)), *sign], axis=1))
+
+    return packed(converted(embedding, EMBEDDER_INPUTS))
 
 
 def _classifier(spec: BundleSpec) -> bytes:

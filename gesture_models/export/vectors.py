@@ -6,12 +6,14 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from gesture_models.export.landmarks_alone import HAND, as_input, bare_graph, reads_landmarks
+from gesture_models.export.landmarks_alone import Hands, bare_graph, reads_landmarks
 from gesture_models.features.base import ModelInput
+from gesture_models.hands.types import HANDEDNESS_SIGNS, Hand
 from gesture_models.runtime.bundle import Bundle
 from gesture_models.runtime.classifier import Answer
 from gesture_models.runtime.model import Model
-from gesture_models.synthetic.render.poses import POSE_LABELS, render_pose
+from gesture_models.synthetic.hand.viewpoints import VIEWPOINTS
+from gesture_models.synthetic.render.poses import render_pose
 from gesture_models.vision import depth
 from gesture_models.vision.filenames import depth_files
 
@@ -23,8 +25,8 @@ _CLEAREST = ("open_palm", "peace", "thumbs_up", "fist", "ok", "rock")
 @dataclass(frozen=True)
 class Vector:
     file: Path
-    landmarks: np.ndarray | None
-    """Of the hand or the pair that a model of stills reads, in pixels of the file."""
+    hands: Hands | None
+    """The hand or the pair that a model of stills reads, in pixels of the file."""
     input: np.ndarray
     answer: Answer
 
@@ -32,9 +34,7 @@ class Vector:
 def record_vectors(bundle: Bundle, folder: Path) -> list[Vector]:
     """Each has one hand. For a model of pairs, a last one shows two."""
     model, graph, spec = Model(bundle), bare_graph(bundle), bundle.spec.input
-    poses = sorted(
-        dict.fromkeys(_CLEAREST + POSE_LABELS[:-1]), key=lambda pose: pose not in bundle.spec.labels
-    )
+    poses = sorted(dict.fromkeys((*_CLEAREST, *VIEWPOINTS)), key=lambda pose: pose not in bundle.spec.labels)
     files = [write_probe(graph.model_input, pose, folder) for pose in poses[:COUNT]]
     if spec.kind.pairs:
         picture = render_pose(poses[0], seed=1)
@@ -45,15 +45,16 @@ def record_vectors(bundle: Bundle, folder: Path) -> list[Vector]:
         if (inputs := graph.inputs(footage := model.footage(file))) is None:
             file.unlink()
             continue
-        landmarks = footage.hands[0].landmarks if spec.needs_hands and not spec.reads_clips else None
-        if spec.kind.pairs:
-            landmarks = np.array([*(hand.landmarks for hand in footage.hands), np.zeros(HAND)], np.float32)[
-                :2
-            ]
-        if landmarks is not None and reads_landmarks(spec):
-            inputs = as_input(landmarks[None], graph.model_input.shape)
-        vectors.append(Vector(file, landmarks, inputs[0], graph.decide(graph.run(inputs)[0])))
+        hands = _as_tracked(*footage.hands) if spec.needs_hands and not spec.reads_clips else None
+        if hands and reads_landmarks(spec):
+            inputs = hands.as_input(spec)
+        vectors.append(Vector(file, hands, inputs[0], graph.decide(graph.run(inputs)[0])))
     return vectors
+
+
+def _as_tracked(hand: Hand, *others: Hand) -> Hands:
+    sign = np.array([HANDEDNESS_SIGNS[hand.handedness]])
+    return Hands(hand.landmarks[None], sign, others[0].landmarks[None] if others else None)
 
 
 def write_probe(kind: ModelInput, pose: str, folder: Path) -> Path:

@@ -10,6 +10,7 @@ import pandas as pd
 from gesture_models.dataset.loading.stored import load_inputs
 from gesture_models.dataset.manifest import SUPPLIED, landmarks_of, readable_by, real_if_any, usable
 from gesture_models.errors import GestureError
+from gesture_models.export.landmarks_alone import Hands
 from gesture_models.labels import NONE
 from gesture_models.runtime.bundle import Bundle
 from gesture_models.runtime.classifier import Classifier
@@ -57,15 +58,14 @@ def stand_in(teacher: Bundle, data: TaskData, folder: Path) -> Bundle:
     return train(spec.name, Recipe(task=spec.task, architecture=STAND_IN), lessons, folder, Shortcuts())
 
 
-def agreement(
-    bundle: Bundle, labels_of: Callable[[np.ndarray], list[str]], data: TaskData
-) -> Agreement | None:
+def agreement(bundle: Bundle, labels_of: Callable[[Hands], list[str]], data: TaskData) -> Agreement | None:
     """Between a bundle on the test pictures, and whatever labels their landmarks. None if there are none."""
     rows = usable(data.rows)
     rows = real_if_any(_with_hands(rows[rows["side"] == "test"], bundle))
     if rows.empty:
         return None
-    ours, theirs = np.array(_answers(bundle, rows, data)), np.array(labels_of(landmarks_of(rows)))
+    hands = Hands(landmarks_of(rows), rows["handedness"].to_numpy())
+    ours, theirs = np.array(_answers(bundle, rows, data)), np.array(labels_of(hands))
     shares = (ours == theirs, ours == rows["label"], theirs == rows["label"])
     return Agreement(
         len(rows), bool(rows["synthetic"].all()), *(round(float(one.mean()), 4) for one in shares)

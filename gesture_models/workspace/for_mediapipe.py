@@ -3,9 +3,8 @@
 from gesture_models.console import printable, say
 from gesture_models.errors import GestureError
 from gesture_models.export.folder import TASK_FILE, ExportFolder
-from gesture_models.export.landmarks_alone import HAND, reads_landmarks
+from gesture_models.export.landmarks_alone import reads_landmarks
 from gesture_models.export.mediapipe_task import TaskFile, one_handed_labels
-from gesture_models.features.base import ModelInput
 from gesture_models.labels import NONE
 from gesture_models.paths import Workspace
 from gesture_models.training.distillation import STAND_IN, agreement, stand_in
@@ -27,7 +26,7 @@ def add_mediapipe(export: ExportFolder) -> None:
             f"MediaPipe classifies one hand at a time, and every gesture of {spec.task} takes both. "
             "Use --litert, or run `gestures serve`."
         )
-    is_exact = ModelInput.of(spec.input).shape == HAND
+    is_exact = reads_landmarks(spec.input) and not spec.input.kind.appearance
     data = None if is_exact else _task_data(spec.task)
     if not reads_landmarks(spec.input):
         if data is None:
@@ -48,7 +47,7 @@ def add_mediapipe(export: ExportFolder) -> None:
         left_behind.append(f"the labels that the model gave to no training picture: {', '.join(lost)}")
     agreed = agreement(bundle, task.labels_of, data) if data else None
     export.add_task(task, left_behind, agreed)
-    unmeasured = "gives the bundle's scores for the same landmarks"
+    unmeasured = "gives the bundle's scores for the same hand"
     if not is_exact:
         unmeasured = f"was not compared with the bundle on pictures, as {spec.task} has none here to test on"
     say(f"{TASK_FILE} {agreed or unmeasured}. It leaves behind:")
@@ -61,4 +60,6 @@ def _task_data(task: str) -> TaskData | None:
     if not workspace or not workspace.augmentation(task).exists():
         return None
     project = Project.of(workspace)
-    return project.task_data(task) if task in project.params.tasks else None
+    data = project.task_data(task) if task in project.params.tasks else None
+    # An earlier release's split lacks columns that training now reads.
+    return data if data and "handedness" in data.rows else None

@@ -22,10 +22,11 @@ RECOGNIZE = """async ([task, pictures]) => {
   const found = [];
   for (const address of pictures) {
     const picture = await createImageBitmap(await (await fetch(address)).blob());
-    const { gestures, landmarks } = recognizer.recognize(picture);
+    const { gestures, handedness, landmarks } = recognizer.recognize(picture);
     found.push(gestures.map(([best], at) => ({
       label: best.categoryName,
       score: best.score,
+      handedness: handedness[at][0].categoryName.toLowerCase(),
       landmarks: landmarks[at].map(({ x, y }) => [x * picture.width, y * picture.height]),
     })));
     picture.close();

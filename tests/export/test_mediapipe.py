@@ -15,12 +15,15 @@ from gesture_models import GestureError, Recognizer
 from gesture_models.architectures.onnx_graph import INPUT, Graph
 from gesture_models.dataset.loading.stored import load_inputs
 from gesture_models.dataset.manifest import usable
-from gesture_models.export.landmarks_alone import as_input
+from gesture_models.export.landmarks_alone import Hands
 from gesture_models.export.litert import run_litert
 from gesture_models.features.spec import InputSpec
 from gesture_models.files import read_json, write_atomically
+from gesture_models.hands.geometry import as_complex
 from gesture_models.hands.networks.download import NETWORK_FILES, PALM_NETWORK, hand_networks
 from gesture_models.hands.networks.mediapipe import PalmDetector
+from gesture_models.hands.types import HANDEDNESS_SIGNS
+from gesture_models.hands.views import whole
 from gesture_models.paths import Workspace
 from gesture_models.runtime.bundle import Bundle, BundleSpec
 from gesture_models.runtime.classifier import Classifier
@@ -55,10 +58,10 @@ def pictures(site, *poses):
 def assert_reads_as_the_bundle(found, folder):
     classifier = Classifier(Bundle.open(folder))
     for hand in (hand for hands in found for hand in hands):
-        given = as_input(np.array([hand["landmarks"]], np.float32), classifier.model_input.shape)
-        answer = classifier.decide(classifier.run(given)[0])
+        given = Hands(np.array([hand["landmarks"]]), np.array([HANDEDNESS_SIGNS[hand["handedness"]]]))
+        answer = classifier.decide(classifier.run(given.as_input(classifier.spec.input))[0])
         assert hand["label"] == answer.label
-        assert hand["label"] == "none" or hand["score"] == pytest.approx(answer.score, abs=0.01)
+        assert hand["label"] == "none" or hand["score"] == pytest.approx(answer.score, abs=0.001)
 
 
 def test_a_taught_gesture_gets_the_same_labels_as_in_python(site, page, school, taught):
@@ -66,7 +69,9 @@ def test_a_taught_gesture_gets_the_same_labels_as_in_python(site, page, school, 
     found = hands_in(page, site, site / "model" / TASK, files)
     recognizer = Recognizer.load(school[1].folder)
     assert all(found)
-    assert list(map(surest, found)) == [recognizer.predict(file).label for file in files]
+    predictions = [recognizer.predict(file) for file in files]
+    assert list(map(surest, found)) == [one.label for one in predictions]
+    assert [hands[0]["handedness"] for hands in found] == [one.hands[0].handedness for one in predictions]
     assert list(map(surest, found)) == [taught, "fist", "open_palm", "peace", "none"]
     assert_reads_as_the_bundle(found, school[1].folder)
 
@@ -129,12 +134,12 @@ def test_the_detector_passes_the_palms_that_ours_does_and_undoes_mediapipes_tilt
     ):
         (edited := tmp_path / "detector.tflite").write_bytes(inner.read("hand_detector.tflite"))
     picture = render_pose("peace")
-    ours = PalmDetector(hand_networks() / PALM_NETWORK).detect(picture, None, 0.3)
-    theirs = PalmDetector(edited).detect(picture, None, 0.5)
-    odds = [[palm.score / (1 - palm.score) for palm in palms] for palms in (ours, theirs)]
-    assert ours and odds[1] == pytest.approx(np.array(odds[0]) * 0.7 / 0.3, rel=0.01)
-    assert theirs[0].center == pytest.approx(ours[0].center, abs=0.5)
-    assert np.degrees(ours[0].region.angle - theirs[0].region.angle) == pytest.approx(26.6, abs=0.5)
+    (score, _, ours), *_ = PalmDetector(hand_networks() / PALM_NETWORK).detect(picture, whole(picture), 0.3)
+    (raised, _, theirs), *_ = PalmDetector(edited).detect(picture, whole(picture), 0.5)
+    assert raised / (1 - raised) == pytest.approx(score / (1 - score) * 0.7 / 0.3, rel=0.01)
+    assert theirs[0] == pytest.approx(ours[0], abs=0.5)
+    up, tilted = (as_complex(points[4] - points[2]) for points in (ours, theirs))
+    assert np.angle(up / tilted, deg=True) == pytest.approx(26.6, abs=0.5)
 
 
 def test_two_handed_labels_stay_behind_but_reach_litert(
@@ -155,7 +160,7 @@ def test_two_handed_labels_stay_behind_but_reach_litert(
 
     assert "both orders" in guide["decision"][1]
     vectors = guide["files"]["model.tflite"]["test_vectors"]
-    hands = np.array([vector["landmarks"] for vector in vectors])
+    hands = np.array([np.fromfile(folder / vector["input"], "<f4").reshape(2, 21, 2) for vector in vectors])
     assert hands[:, 1].any(axis=(1, 2)).tolist() == [False] * 4 + [True]
     scores = run_litert((folder / "model.tflite").read_bytes(), hands)
     np.testing.assert_allclose(scores, [vector["scores"] for vector in vectors], atol=1e-4)
