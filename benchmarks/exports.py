@@ -8,7 +8,9 @@ import os
 import statistics
 import sys
 import tempfile
+from contextlib import redirect_stdout
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -33,7 +35,8 @@ OTHER_MODELS = ("hand_fusion", "deep_cnn")
 
 
 def exported(model: str | Path, folder: Path) -> Path:
-    export.main([str(model), str(folder), "--mediapipe"], standalone_mode=False)
+    with redirect_stdout(sys.stderr):
+        export.main([str(model), str(folder), "--mediapipe"], standalone_mode=False)
     return folder / TASK_FILE
 
 
@@ -47,49 +50,45 @@ def taught_bundle(project: Project, folder: Path) -> Path:
     return train(name, project.params.models[name], lessons, folder, Shortcuts()).folder
 
 
-def in_chromium(site: Path, task: Path, files: list[Path]) -> list[dict[str, object]]:
+def in_chromium(site: Path, task: Path, files: list[Path]) -> list[str]:
     with opened(site) as page:
-        found = hands_in(page, site, task, files)
-    return [{"cpu_ms": float("nan"), "hands": len(hands), "label": surest(hands)} for hands in found]
+        return list(map(surest, hands_in(page, site, task, files)))
 
 
-def share(first: list[dict[str, object]], second: list[dict[str, object]]) -> str:
-    same = [one["label"] == other["label"] for one, other in zip(first, second, strict=True)]
+def share(answers: list[dict[str, object]], labels: list[str]) -> str:
+    same = [answer["label"] == label for answer, label in zip(answers, labels, strict=True)]
     return f"{statistics.mean(same):.1%} of {len(same)}"
 
 
 def main(workspace: Path, data: Path) -> None:
     os.chdir(workspace)
-    project = Project.of(Workspace.at(workspace))
+    project, report = Project.of(Workspace.at(workspace)), partial(print, flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         site = install(Path(scratch))
         (site / "hagrid").symlink_to(data / "hagrid")
         files, labels = frames_of(site)
-        lines = [HEADING]
-        if peer.task_path():
-            lines.append(row("MediaPipe's own model", labels, peer.stills(files)))
+        report(HEADING)
 
-        task = exported("pose", site / "champion")
-        package, browser = peer.stills(files, task), in_chromium(site, task, files)
-        lines += [row("The champion", labels, package), row("The champion, in Chromium", labels, browser)]
-        notes = [f"The champion gives the same label in both on {share(package, browser)} frames."]
-        with patch.object(mediapipe_task, "adjusted", bytes):
-            task = exported("pose", site / "plain detector")
-        lines.append(row("The champion, with the detector unchanged", labels, peer.stills(files, task)))
+        answers = peer.stills(files, task := exported("pose", site / "champion"))
+        report(row("The champion", labels, answers))
+        report(f"| The same label in Chromium | {share(answers[::4], in_chromium(site, task, files[::4]))} |")
+
+        own = [file for file, label in zip(files, labels, strict=True) if label == TAUGHT]
+        shown = own + [file for file in files if file not in own][::17]
+        answers = peer.stills(
+            shown, task := exported(taught_bundle(project, site / "trained"), site / "taught")
+        )
+        report(f"| `{TAUGHT}`, from 20 pictures | {share(answers[: len(own)], [TAUGHT] * len(own))} |")
+        report(f"| The same label in Chromium | {share(answers, in_chromium(site, task, shown))} |")
+
         for name in OTHER_MODELS:
             task = exported(project.workspace.trained("pose", name) / BUNDLE_FOLDER, site / name)
-            lines.append(row(f"`{name}`", labels, peer.stills(files, task)))
-
-        task = exported(taught_bundle(project, site / "trained"), site / "taught")
-        own = [file for file, label in zip(files, labels, strict=True) if label == TAUGHT]
-        shown = own + [file for file in files if file not in own][::10]
-        package, browser = peer.stills(shown, task), in_chromium(site, task, shown)
-        right = [share(one[: len(own)], [{"label": TAUGHT}] * len(own)) for one in (package, browser)]
-        notes.append(
-            f"`{TAUGHT}`, from 20 pictures, is right on {right[0]} frames, and in Chromium on {right[1]}. "
-            f"That file gives the same label in both on {share(package, browser)}."
-        )
-    print("", *lines, "", *notes, sep="\n")
+            report(row(f"`{name}`", labels, peer.stills(files, task)))
+        with patch.object(mediapipe_task, "adjusted", bytes):
+            task = exported("pose", site / "plain detector")
+        report(row("The champion, with the detector unchanged", labels, peer.stills(files, task)))
+        if peer.task_path():
+            report(row("MediaPipe's own model", labels, peer.stills(files)))
 
 
 if __name__ == "__main__":
