@@ -3,6 +3,7 @@
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
 
 from gesture_models.errors import GestureError
 from gesture_models.paths import Workspace
@@ -19,7 +20,7 @@ class ParamsDraft(YamlDraft):
     def add(self, block: str, name: str, value: dict[str, Any]) -> None:
         if name in self.document[block]:
             raise GestureError(f"params.yaml already has an entry named {name}; choose another name")
-        self.document[block].insert(0, name, value)
+        self.document[block].insert(0, name, CommentedMap(value))
 
     def add_labels(self, task: str, labels: list[str]) -> None:
         if labels:
