@@ -39,15 +39,15 @@ def samples_in(file: Path) -> pd.DataFrame | None:
 
 
 def write_manifest(path: Path, rows: pd.DataFrame) -> None:
-    write_atomically(path, manifest_bytes(rows))
-
-
-def manifest_bytes(rows: pd.DataFrame) -> bytes:
     """A column that is not declared is a KeyError."""
-    content = io.BytesIO()
     types = {name: type(COLUMNS[name]) for name in rows.columns}
     rows = rows.astype({name: kind for name, kind in types.items() if kind in (str, bool, int, float)})
-    rows.to_parquet(content, index=False, compression="zstd")
+    write_atomically(path, parquet_bytes(rows))
+
+
+def parquet_bytes(rows: pd.DataFrame) -> bytes:
+    """With whatever columns it has, such as those of an earlier release."""
+    rows.to_parquet(content := io.BytesIO(), index=False, compression="zstd")
     return content.getvalue()
 
 

@@ -14,6 +14,7 @@ from gesture_models.dataset.splits.sides import split
 from gesture_models.dataset.validation.screening import screen
 from gesture_models.evaluation.evaluate import evaluate
 from gesture_models.features.augment.settings import Augmentation
+from gesture_models.features.base import ModelInput
 from gesture_models.registry.candidate import Candidate, Provenance
 from gesture_models.registry.gate.floors import Gate
 from gesture_models.registry.register import Registration
@@ -49,9 +50,10 @@ def data(tmp_path_factory):
 
 
 def always_fist(bundle):
-    graph = Graph("constant", [21, 2])
-    flat = graph.add("Reshape", INPUT, (-1, 42))
-    scores = graph.add("Add", graph.add("MatMul", flat, np.zeros((42, 3))), np.eye(3)[0])
+    shape = ModelInput.of(bundle.spec.input).shape
+    graph, values = Graph("constant", list(shape)), int(np.prod(shape))
+    flat = graph.add("Reshape", INPUT, (-1, values))
+    scores = graph.add("Add", graph.add("MatMul", flat, np.zeros((values, 3))), np.eye(3)[0])
     networks = (bundle.folder / "hand_networks").iterdir()
     return Bundle.write(bundle.folder, bundle.spec, graph.finish(scores, 3).SerializeToString(), networks)
 

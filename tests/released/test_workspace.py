@@ -14,10 +14,12 @@ from workspaces import LABELS, run
 
 from gesture_models import Recognizer
 from gesture_models.files import read_json
+from gesture_models.forgetting import forget as forgetting
 from gesture_models.hands.networks.download import hand_networks
 from gesture_models.paths import Workspace
 from gesture_models.registry import aliases
 from gesture_models.registry.store import task_store
+from gesture_models.registry.upkeep.repair import fault_of
 from gesture_models.runtime.bundle import Bundle, BundleError
 from gesture_models.runtime.replay import ANSWERS_FILE
 
@@ -84,3 +86,14 @@ def test_its_registry_can_be_steered_and_its_pipeline_run_on(root):
     after = pd.read_parquet("data/ledgers/pose.parquet")
     assert len(after) > len(before) == len(before.merge(after))
     assert read_json(root / "reports/verdicts/pose.json")["verdicts"][0]["contest"]["overall"]["samples"]
+
+
+def test_someone_whom_its_versions_were_only_tested_on_can_be_forgotten(root, monkeypatch):
+    monkeypatch.setattr(forgetting, "_train_again", lambda project, lacking: ())
+    ledger = pd.read_parquet("data/ledgers/pose.parquet")
+    group = ledger["group"][ledger["side"] == "test"].iloc[0]
+    outcome = forgetting.forget(Workspace.at(root), group.removeprefix("person/"), (), lambda plan: None)
+    assert outcome.unfinished == outcome.to_look_at == []
+    assert not [file for file in root.rglob("*.parquet") if group in set(pd.read_parquet(file)["group"])]
+    with task_store(Workspace.at(root), "pose") as store:
+        assert [fault_of(store, version) for version in ("1", "2")] == [None, None]

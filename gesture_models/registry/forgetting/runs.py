@@ -13,7 +13,7 @@ from mlflow.entities.model_registry import ModelVersion
 
 from gesture_models.dataset.forgetting.person import Person
 from gesture_models.dataset.forgetting.settings import lock_without, params_without
-from gesture_models.dataset.manifest import manifest_bytes, samples_in
+from gesture_models.dataset.manifest import parquet_bytes, samples_in
 from gesture_models.evaluation.records import ANSWERS_FILE
 from gesture_models.files import write_atomically
 from gesture_models.registry.forgetting.retirement import retire
@@ -95,7 +95,7 @@ class StoredRun:
                 edits[f"provenance/{pointer.name}"] = content
         for name in (_ANSWERS, FOLDS, _SEEN, f"provenance/{self.store.task}.parquet"):
             if (rows := samples_in(self.folder / name)) is not None and person.is_in(rows):
-                edits[name] = manifest_bytes(person.removed_from(rows))
+                edits[name] = parquet_bytes(person.removed_from(rows))
         return edits
 
     def retire(self, person: Person) -> None:
