@@ -10,6 +10,7 @@ import statistics
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
 from http.client import HTTPConnection
@@ -33,9 +34,11 @@ from gesture_models.runtime.store.lookup import Address, Reference, fetch
 from gesture_models.serve.traffic.keeper import name_of
 from gesture_models.sources.hagrid import KIND
 from gesture_models.vision.decoding import read_media
+from gesture_models.workers import core_count
 
 REQUESTS, LABELLED, RANDOM_DRAWS, OTHER_CROPS = 3000, 100, 3, 1500
-PICTURES, TURN = 200, 10
+PICTURES, TURN = 160, 40
+CHALLENGERS = ("landmark_mlp", "hand_fusion")
 
 
 def label_of(file: Path) -> str:
@@ -72,9 +75,6 @@ class Trials:
 
     def _only_the_champion(self, params: dict) -> None:
         params["tasks"] = {"pose": params["tasks"]["pose"]}
-        # The demo lacks this pose, and the few that a random draw holds would stop the run.
-        params["tasks"]["pose"]["distinct"] = [["stop_inverted", "stop"]]
-        params["tasks"]["pose"]["split"]["min_train_per_label"] = 1
         params["sources"] = {"starter_poses": params["sources"]["starter_poses"]}
         params["models"] = {self.name: params["models"][self.name]}
 
@@ -124,42 +124,51 @@ def gain(demo: Path, data: Path, scratch: Path) -> None:
 
 
 def shadow(demo: Path, data: Path, scratch: Path) -> None:
-    """One client that never pauses, so that the shadow's work overlaps the next answer."""
-    models = demo / "data/models/pose"
-    options = {"alone": (), "hand_fusion": ("--challenger", models / "hand_fusion/bundle")}
-    print("| Pictures | Shadow | Median ms | Mean ms | CPU ms | Compared |\n|---|---|--:|--:|--:|--:|")
+    """The clients never pause, so that the shadow's work overlaps the next answers."""
+    options = {"none": ()} | {
+        name: ("--challenger", demo / "data/models/pose" / name / "bundle") for name in CHALLENGERS
+    }
+    files = random.Random(2027).sample(sorted((data / "hagrid").rglob("*.jpg")), PICTURES)
+    pictures = [file.read_bytes() for file in files]
+    print("| Clients | Shadow | Median ms | Mean ms | CPU ms | Compared |\n|--:|---|--:|--:|--:|--:|")
     with ExitStack() as stack:
         services = {
             name: stack.enter_context(gestures_serve(scratch, champion_of(demo), *more))
             for name, more in options.items()
         }
-        for source in ("hagrid", "hagrid_crops"):
-            files = random.Random(2027).sample(sorted((data / source).rglob("*.jpg")), PICTURES)
-            pictures = [file.read_bytes() for file in files]
-            for service in services.values():
-                timed_answers(service, pictures[: 3 * TURN])
-            turns = {name: [] for name in services}
+        for service in services.values():
+            timed_answers(service, pictures[:TURN], core_count())
+        for clients in (1, 2 * core_count()):
+            turns, before = {name: [] for name in services}, list(map(compared, services.values()))
             # Taking turns, so that a noisy moment does not fall on one of them alone.
             for start in range(0, PICTURES, TURN):
                 for name, service in services.items():
-                    turns[name] += timed_answers(service, pictures[start : start + TURN])
+                    turns[name] += timed_answers(service, pictures[start : start + TURN], clients)
             assert len({repr([one[0] for one in own]) for own in turns.values()}) == 1, "an answer changed"
-            for name, own in turns.items():
+            for (name, own), earlier in zip(turns.items(), before, strict=True):
                 _, waits, cpu = zip(*own, strict=True)
                 cells = (statistics.median(waits), statistics.mean(waits), statistics.mean(cpu))
-                found = requests.get(f"{services[name].url}/v1/traffic").json()["pose"]["shadow"]
                 figures = " | ".join(f"{1000 * cell:.1f}" for cell in cells)
-                print(f"| {source} | {name} | {figures} | {found['compared'] if found else ''} |")
+                print(f"| {clients} | {name} | {figures} | {compared(services[name]) - earlier} |")
 
 
-def timed_answers(service: Popen, pictures: list[bytes]) -> list[tuple[object, float, float]]:
+def compared(service: Popen) -> int:
+    found = requests.get(f"{service.url}/v1/traffic").json()["pose"]["shadow"]
+    return found["compared"] if found else 0
+
+
+def timed_answers(service: Popen, pictures: list[bytes], clients: int) -> list[tuple[object, float, float]]:
     """Each answer, its seconds, and its share of the service's CPU seconds."""
-    process, timed = psutil.Process(service.pid), []
-    cpu = sum(process.cpu_times()[:2])
-    with closing(HTTPConnection("127.0.0.1", service.port)) as connection:
-        for picture in pictures:
+
+    def ask(picture: bytes) -> tuple[object, float]:
+        with closing(HTTPConnection("127.0.0.1", service.port)) as connection:
             started = time.perf_counter()
-            timed.append((post(connection, "/v1/predict/pose", picture), time.perf_counter() - started))
+            return post(connection, "/v1/predict/pose", picture), time.perf_counter() - started
+
+    process = psutil.Process(service.pid)
+    cpu = sum(process.cpu_times()[:2])
+    with ThreadPoolExecutor(clients) as pool:
+        timed = list(pool.map(ask, pictures))
     time.sleep(0.1)
     return [(*one, (sum(process.cpu_times()[:2]) - cpu) / len(pictures)) for one in timed]
 

@@ -1,5 +1,6 @@
 """Serving models, and recording gestures."""
 
+import math
 import os
 import sys
 from collections.abc import Iterator
@@ -155,6 +156,8 @@ def _keeper(folder: Path | None, megabytes: float, days: float) -> "Keeper":
     from gesture_models.recording.kept import KeptInputs
     from gesture_models.serve.traffic.keeper import Keeper
 
+    if math.isnan(megabytes + days):
+        raise GestureError("--keep-mb and --keep-days must be numbers")
     workspace = Workspace.nearest()
     if folder:
         store = KeptInputs(folder.resolve())

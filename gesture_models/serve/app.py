@@ -72,7 +72,7 @@ def create_app(
     metrics = Metrics(catalogue)
     memory = DecodingMemory()
     uploads = Uploads(limits, metrics, memory)
-    observer = Observer(catalogue, metrics, memory, challengers, keeper)
+    observer = Observer(catalogue, metrics, memory, uploads.is_busy, challengers, keeper)
     # The guard checks the token. This only tells OpenAPI's readers about it.
     bearer = [Depends(HTTPBearer(auto_error=False))] * access.needs_token
     private = APIRouter(dependencies=bearer, responses=problems(401, 403))

@@ -52,6 +52,10 @@ class Uploads:
         # The networks and decoders release the GIL, so threads use every core and share one model.
         self._workers = ThreadPoolExecutor(core_count(), "upload")
 
+    def is_busy(self) -> bool:
+        """Whether one more would leave no core free."""
+        return self._in_progress >= core_count() - 1
+
     async def process(self, request: Request, work: Callable[[Media], Result]) -> Result:
         with ExitStack() as files:
             return await self.process_leaving_open(request, work, files)

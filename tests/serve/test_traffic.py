@@ -31,10 +31,12 @@ from gesture_models.serve.access import Access
 from gesture_models.serve.app import create_app
 from gesture_models.serve.catalogue import Catalogue
 from gesture_models.serve.limits import ServiceLimits
+from gesture_models.serve.traffic import observer
 from gesture_models.serve.traffic.answered import Answered
 from gesture_models.serve.traffic.challengers import Challengers
 from gesture_models.serve.traffic.keeper import Keeper
 from gesture_models.serve.traffic.observer import MOST_PICTURES_WAITING
+from gesture_models.serve.uploads import Uploads
 from gesture_models.vision.decoding import from_arrays, read_media
 from gesture_models.vision.encoding import jpeg, write_video
 
@@ -95,6 +97,14 @@ def metric(client, name, **labels):
         for one in family.samples
     )
     return sum(one.value for one in samples if one.name == name and labels.items() <= one.labels.items())
+
+
+@pytest.fixture(autouse=True)
+def busy(monkeypatch):
+    """So that the machine's number of cores does not matter."""
+    flag = threading.Event()
+    monkeypatch.setattr(Uploads, "is_busy", lambda _: flag.is_set())
+    return flag
 
 
 @pytest.fixture
@@ -160,6 +170,15 @@ def test_a_challenger_that_fails_or_hangs_costs_no_answer(bundles, tmp_path, mon
             is_free.set()
 
 
+def test_a_busy_service_gives_its_shadow_only_a_small_share(bundles, monkeypatch, busy):
+    monkeypatch.setattr(observer, "BUSY_SHARE", 1e-9)
+    with serving(bundles["pose"], bundles["pose"]) as client:
+        send(client, EMPTY, EMPTY)
+        busy.set()
+        client.post("/v1/predict/pose", content=EMPTY)
+        wait_until(lambda: metric(client, "gestures_inputs_skipped_total") == 1, 60, "a skipped input")
+
+
 def test_drift_is_to_the_likest_source(bundles, tmp_path):
     folder = changed(bundles["pose"], tmp_path / "profiled")
     facts = measure(read_media(EMPTY))
@@ -186,7 +205,7 @@ def test_a_disputed_picture_is_kept_once_unmirrored_and_without_its_metadata(bun
 
 
 def test_an_unsure_frame_of_a_stream_is_kept_and_a_bad_disk_costs_no_answer(bundles, tmp_path, capsys):
-    store, unsure = KeptInputs(tmp_path / "kept"), photo("peace", 99)
+    store, unsure = KeptInputs(tmp_path / "kept"), photo("peace", 2)
     assert Recognizer.load(bundles["pose"]).predict(unsure).score < 0.95
     with serving(bundles["pose"], bundles["pose"], Keeper(store, 1, 1, None)) as client:
         with connect(f"ws://127.0.0.1:{client.base_url.port}/v1/stream", proxy=None) as stream:

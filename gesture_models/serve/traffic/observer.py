@@ -1,7 +1,8 @@
 """Looks at inputs on a thread of its own, after their answers have gone. When it is behind, it skips them."""
 
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from queue import SimpleQueue
 
@@ -23,6 +24,8 @@ from gesture_models.serve.traffic.tally import Tally, TaskTraffic
 # Each one that waits holds its decoded frames.
 MOST_PICTURES_WAITING, MOST_CLIPS_WAITING = 8, 2
 SECONDS_BETWEEN_TIDYING = 60
+# Of the service's CPU time, while answers need every core. A challenger may read hands more closely.
+BUSY_SHARE = 0.05
 
 
 class Observer(Collector):
@@ -31,6 +34,7 @@ class Observer(Collector):
         catalogue: Catalogue,
         metrics: Metrics,
         memory: DecodingMemory,
+        is_busy: Callable[[], bool],
         challengers: Challengers,
         keeper: Keeper | None,
     ) -> None:
@@ -39,6 +43,7 @@ class Observer(Collector):
         self._waiting: SimpleQueue[tuple[Answered, ExitStack] | None] = SimpleQueue()
         self._tallies: dict[str, Tally] = {}
         self._troubles: dict[str, str] = {}
+        self._is_busy, self._rested_at = is_busy, 0.0
         self._stopped = threading.Event()
         metrics.registry.register(self)
 
@@ -57,7 +62,8 @@ class Observer(Collector):
     async def observe(self, answered: Answered, files: ExitStack) -> None:
         """Returns at once. `files` are what the footage reads, and are closed when it is done with."""
         most = MOST_CLIPS_WAITING if answered.footage.is_clip else MOST_PICTURES_WAITING
-        if self._waiting.qsize() < most:
+        is_resting = self._is_busy() and (time.process_time() < self._rested_at or not self._waiting.empty())
+        if self._waiting.qsize() < most and not is_resting:
             self._waiting.put((answered, files))
         else:
             files.close()
@@ -85,8 +91,10 @@ class Observer(Collector):
 
     def _work(self) -> None:
         for answered, files in iter(self._waiting.get, None):
+            started = time.thread_time()
             with self._trouble_reported(f"learn from {answered.task}'s traffic"), files:
                 self._look_at(answered)
+            self._rested_at = time.process_time() + (time.thread_time() - started) / BUSY_SHARE
             # Or its pixels would stay in memory until the next input.
             del answered
 
