@@ -12,6 +12,7 @@ import numpy as np
 from gesture_models.errors import GestureError
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.footage import Footage
+from gesture_models.hands.partners import find_partners
 from gesture_models.hands.types import Hand
 from gesture_models.labels import NONE
 from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle
@@ -55,6 +56,8 @@ class Model:
     def answers(self, footage: Footage) -> list[Answer]:
         if self.bundle.spec.input.kind.appearance:
             footage.look_closely(footage.hands)
+        if self.bundle.spec.read_in_pairs:
+            footage.hands = footage.hands + find_partners(self.finder(), footage.media.middle, footage.hands)
         answers = self.classifier.answers(footage)
         if footage.look_closely(_in_doubt(answers)):
             answers = self.classifier.answers(footage)

@@ -11,6 +11,7 @@ import pandas as pd
 from gesture_models.dataset.columns import MEASURED
 from gesture_models.dataset.ingest.label_map import map_labels
 from gesture_models.dataset.ingest.landmarks import measured_landmarks
+from gesture_models.dataset.ingest.second_hands import with_second_hands
 from gesture_models.dataset.loading.cache import Cache
 from gesture_models.dataset.loading.items import Item, items_of
 from gesture_models.dataset.settings import Source, Task
@@ -78,7 +79,8 @@ def ingest(
         MEASURED | _measured(sample, item, cache, tracked, unopened)
         for sample, item in zip(kept, items, strict=True)
     ]
-    return Ingested(pd.concat([rows, pd.DataFrame(measured)], axis=1), decoded, dict(+left_out), unused)
+    rows = pd.concat([rows, pd.DataFrame(measured)], axis=1)
+    return Ingested(rows if task.clips else with_second_hands(rows, cache), decoded, dict(+left_out), unused)
 
 
 def describe(name: str, source: Source, listing: Listing, samples: list[Sample]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import json
 import math
 import os
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -41,6 +41,7 @@ _QUALITY = (cv2.IMWRITE_JPEG_QUALITY, 95)
 _FULL_COLOUR = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 # Colour at half resolution decodes a third faster, but in a smaller crop it would blur the fingers.
 _HALF_COLOUR_FROM = 96
+_POINTS = ("landmarks", "world_landmarks")
 _TALLEST_JPEG = 65_000
 
 
@@ -116,9 +117,10 @@ class Cache:
         """The hand that a still's label is about."""
         return next(iter(self.gesturing_hands(item)), None)
 
-    def gesturing_hands(self, item: Item) -> list[Hand]:
-        """That hand, and its partner if one is seen."""
+    def gesturing_hands(self, item: Item, further: Sequence[Hand] = ()) -> list[Hand]:
+        """That hand, and its partner if one is seen, or is among those that a further look found."""
         hands, (width, height) = self._hands(item)
+        hands += further
         if not item.box:
             return with_partner(hands)
         left, top, box_width, box_height = item.box
@@ -198,19 +200,13 @@ class Cache:
         # Models learn from the close readings, and are judged on what an app would be given.
         readings = {"as_found": footage.hands}
         footage.look_closely(footage.hands)
-        found: dict[str, object] = {
-            key: [vars(hand) | {"appearance": _packed(hand.appearance)} for hand in hands]
-            for key, hands in (readings | {"hands": footage.hands}).items()
-        }
-        found["size"] = footage.media.size
-        return json.dumps(found, default=lambda array: array.tolist()).encode()
+        readings["hands"] = footage.hands
+        found = {key: packed_hands(hands) for key, hands in readings.items()}
+        return json.dumps(found | {"size": footage.media.size}).encode()
 
     def _hands(self, item: Item, key: str = "hands") -> tuple[list[Hand], tuple[int, int]]:
         found = json.loads(_read(self._tracking_path(item)))
-        for hand in found[key]:
-            hand |= {name: np.array(x, np.float32) for name, x in hand.items() if isinstance(x, list)}
-            hand["appearance"] = _unpacked(hand["appearance"])
-        return [Hand(**hand) for hand in found[key]], found["size"]
+        return unpacked_hands(found[key]), found["size"]
 
     def _encoded_crop(self, item: Item, footage: Footage, crop: Crop) -> bytes:
         """The frames as one tall picture, which decodes in one call. Empty if the item has no such crop."""
@@ -261,6 +257,34 @@ def _tracking_name(spec: TrackerSpec, clips: bool) -> str:
 @cache
 def _finder_for(networks_folder: Path | None, spec: TrackerSpec, thread: int) -> HandFinder:
     return HandFinder.of(hand_networks(networks_folder), spec)
+
+
+def make_missing(
+    items: Sequence[Item], path_of: Callable[[Item], str], make: Callable[[Item], None], title: str
+) -> None:
+    pending = [item for item in items if not os.path.exists(path_of(item))]
+    each = on_all_cores if len(pending) > FRAMES_WORTH_WORKERS else map
+    list(progress(each(make, pending), title, len(pending)))
+
+
+def packed_hands(hands: Sequence[Hand]) -> list[dict[str, Any]]:
+    return [
+        vars(hand)
+        | {name: getattr(hand, name).tolist() for name in _POINTS}
+        | {"appearance": _packed(hand.appearance)}
+        for hand in hands
+    ]
+
+
+def unpacked_hands(hands: list[dict[str, Any]]) -> list[Hand]:
+    return [
+        Hand(
+            **hand
+            | {name: np.array(hand[name], np.float32) for name in _POINTS}
+            | {"appearance": _unpacked(hand["appearance"])}
+        )
+        for hand in hands
+    ]
 
 
 def _packed(appearance: np.ndarray | None) -> str:

@@ -4,7 +4,6 @@ Appearance cannot be mirrored or varied afterwards, so this is its augmentation.
 """
 
 import io
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,29 +11,25 @@ from pathlib import Path
 
 import numpy as np
 
-from gesture_models.console import progress
-from gesture_models.dataset.loading.cache import FRAMES_WORTH_WORKERS, Cache
+from gesture_models.dataset.loading.cache import Cache, make_missing
 from gesture_models.dataset.loading.items import Item
+from gesture_models.dataset.loading.partners import both_hands
 from gesture_models.files import write_atomically
 from gesture_models.hands.regions import Region
 from gesture_models.hands.types import Hand
-from gesture_models.workers import on_all_cores
 
 EACH_WAY = 2
 
-_PRODUCT = "rereadings1.npy"
 _SHIFT, _ZOOM, _TURN = 0.05, 0.12, 0.2
 
 
 def fill_rereadings(cache: Cache, items: Sequence[Item]) -> None:
-    pending = [item for item in items if not os.path.exists(cache.of_gesturing_hands(item, _PRODUCT))]
-    each = on_all_cores if len(pending) > FRAMES_WORTH_WORKERS else map
-    list(progress(each(partial(_reread, cache), pending), "Reading hands again", len(pending)))
+    make_missing(items, partial(_path, cache), partial(_reread, cache), "Reading hands again")
 
 
 def rereadings(cache: Cache, item: Item) -> np.ndarray:
     """(As it is, mirrored) x `EACH_WAY` x hands x (42 coordinates on the photo as it is, appearance)."""
-    return np.asarray(np.load(cache.of_gesturing_hands(item, _PRODUCT)))
+    return np.asarray(np.load(_path(cache, item)))
 
 
 def as_row(hand: Hand) -> np.ndarray:
@@ -44,7 +39,7 @@ def as_row(hand: Hand) -> np.ndarray:
 
 def _reread(cache: Cache, item: Item) -> None:
     item.verify()
-    rgb, hands = cache.untracked(item).media.middle, cache.gesturing_hands(item)
+    rgb, hands = cache.untracked(item).media.middle, both_hands(cache, item)
     rng, rows = np.random.default_rng(int(item.key, 16)), []
     for sign, left in ((1, 0), (-1, rgb.shape[1])):
         picture = np.ascontiguousarray(rgb[:, ::sign])
@@ -59,4 +54,8 @@ def _reread(cache: Cache, item: Item) -> None:
             rows.append(as_row(replace(again, landmarks=again.landmarks * (sign, 1) + (left, 0))))
     content = io.BytesIO()
     np.save(content, np.array(rows, np.float32).reshape(2, EACH_WAY, len(hands), -1))
-    write_atomically(Path(cache.of_gesturing_hands(item, _PRODUCT)), content.getvalue())
+    write_atomically(Path(_path(cache, item)), content.getvalue())
+
+
+def _path(cache: Cache, item: Item) -> str:
+    return cache.of_gesturing_hands(item, f"rereadings1of{len(both_hands(cache, item))}.npy")

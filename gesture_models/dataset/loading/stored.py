@@ -9,6 +9,7 @@ import pandas as pd
 
 from gesture_models.dataset.loading.cache import Cache
 from gesture_models.dataset.loading.items import Item, items_of
+from gesture_models.dataset.loading.partners import both_hands, look_for_partners
 from gesture_models.dataset.loading.rereadings import as_row, fill_rereadings, rereadings
 from gesture_models.dataset.manifest import SUPPLIED, landmarks_of, partners_of, readable_by, taken
 from gesture_models.errors import GestureError
@@ -77,9 +78,9 @@ class StoredRows:
         """Of a photo and of its mirror image: any number x hands x (42 coordinates, appearance)."""
         if pick not in self.items:
             return np.zeros(0), np.zeros(0)
-        hands = self._cache.gesturing_hands(item := self.items[pick])
-        first = np.array([list(map(as_row, hands))])
-        if item not in self._reread:
+        is_reread = (item := self.items[pick]) in self._reread
+        first = np.array([list(map(as_row, both_hands(self._cache, item)))])
+        if not is_reread:
             return first, first[:0]
         plain, mirrored = rereadings(self._cache, item)
         return np.concatenate([first, plain]), mirrored
@@ -88,6 +89,7 @@ class StoredRows:
     def _reread(self) -> set[Item]:
         """Some real photos of each label. One that has many more shows enough ways to be seen."""
         photos = self._rows.reset_index(drop=True).loc[list(self.items)].query("~synthetic")
+        look_for_partners(self._cache, [self.items[at] for at in photos.index[photos["partner"] != b""]])
         chosen = photos.sort_values("digest").groupby("label").head(MOST_REREAD_PER_LABEL)
         items = list(dict.fromkeys(self.items[at] for at in chosen.index))
         fill_rereadings(self._cache, items)
