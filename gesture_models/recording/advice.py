@@ -2,17 +2,48 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 
 from gesture_models.dataset.manifest import read_manifest, usable
+from gesture_models.dataset.two_handed import Tally, two_handed_labels
 from gesture_models.files import file_digest
+from gesture_models.hands.partners import Showing
 from gesture_models.recording.layout import Advice, Recording, recorded_files, source_name
 from gesture_models.workspace.project import Project
 
 ENOUGH_SAMPLES = 20
 
 
-def advise(project: Project, task: str, recordings: list[Recording]) -> list[Advice]:
-    return [*_too_alike(project, task), *_too_few(project, task, recordings)]
+def advise(
+    project: Project, task: str, recordings: list[Recording], showings: Mapping[str, list[Showing]]
+) -> list[Advice]:
+    """`showings` are of each label's latest takes, the oldest first."""
+    return [
+        *_too_alike(project, task),
+        *_too_few(project, task, recordings),
+        *_short_of_a_hand(project, task, showings),
+    ]
+
+
+def _short_of_a_hand(project: Project, task: str, showings: Mapping[str, list[Showing]]) -> list[Advice]:
+    stated, validated = project.params.tasks[task].two_handed, project.workspace.validated(task)
+    known = stated or []
+    if showings and stated is None and validated.exists():
+        known = two_handed_labels(read_manifest(validated)).labels
+    advice = []
+    for label, own in showings.items():
+        tally = Tally.of_showings(own)
+        alone = [len(one.hands) < 2 and not one.is_clasp for one in own]
+        # Clasped hands are mostly read as one, however well they are shown.
+        is_clasped = tally.touches and tally.paired < tally.pictures / 2
+        if (label in known or (stated is None and tally.is_two_handed)) and any(alone) and not is_clasped:
+            text = (
+                f"“{label}” takes both hands, but {sum(alone)} of the last {len(own)} takes "
+                f"show{'s' * (sum(alone) == 1)} one{', as the newest does' * (alone[-1] and len(own) > 1)}. "
+                "Keep both in view, and delete any take that was made with one."
+            )
+            advice.append(Advice(text, False))
+    return advice
 
 
 def _too_alike(project: Project, task: str) -> list[Advice]:

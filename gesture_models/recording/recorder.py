@@ -1,24 +1,23 @@
 """Keeping a workspace's recordings, and params.yaml in step with them."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from gesture_models.dataset.two_handed import Tally
 from gesture_models.errors import GestureError
 from gesture_models.files import write_atomically
-from gesture_models.hands.finder import HandFinder
-from gesture_models.hands.networks.download import hand_networks
+from gesture_models.forgotten import Forgotten
 from gesture_models.labels import NONE, plain
 from gesture_models.paths import Workspace
 from gesture_models.recording import layout, sources
 from gesture_models.recording.advice import advise
+from gesture_models.recording.hands_in_takes import HandsInTakes
 from gesture_models.vision.encoding import suffix_for, write_media
 from gesture_models.vision.media import Media
+from gesture_models.workspace.pair_model import add_pair_model, may_need_pair_model
 from gesture_models.workspace.params_draft import ParamsDraft
 from gesture_models.workspace.project import Project
 
@@ -30,8 +29,7 @@ class Recorder:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._finding = threading.Lock()
-        self._finder: HandFinder | None = None
+        self._hands = HandsInTakes()
 
     def tasks(self) -> list[layout.RecordedTask]:
         with sources.locked(self.workspace):
@@ -45,11 +43,19 @@ class Recorder:
     def add(self, task: str, label: str, person: str, media: Media, mirrored: bool) -> layout.Recording:
         """Keeps the frames as the camera gave them: the source's `mirrored` says how to read them."""
         label, person = layout.checked_text(label, "label"), layout.checked_text(person, "person's name")
+        if Forgotten.load(self.workspace.forgotten).has(layout.source_name(task, mirrored), person):
+            raise GestureError(
+                f"{person} was forgotten, so nothing was kept. "
+                "Use another name, or run `gestures forget --undo` with this one"
+            )
         project = self._project(task)
         clips = project.params.tasks[task].clips
         _check_form(media, task, clips)
-        if not clips and plain(label) != NONE:
-            self._require_hand(project, task, mirrored, media.middle)
+        showing = None
+        if not clips and plain(label) != NONE and _tracks_hands(project, task, mirrored):
+            showing = self._hands.look_at(project, media.middle)
+            if not showing.hands:
+                raise layout.NoHandError("No hand was found in this picture, so it was not kept")
         with sources.locked(self.workspace):
             project = self._project(task)
             labels = {plain(one): one for one in project.params.tasks[task].labels}
@@ -57,7 +63,11 @@ class Recorder:
             with _registering(project, task, label, mirrored) as label_folder:
                 folder = self._folder(task, mirrored) / layout.folder_name(person) / label_folder
                 write_media(file := folder / f"{layout.new_id()}{suffix_for(media)}", media)
-        return replace(layout.recording_at(file, mirrored), label=label)
+            recording = replace(layout.recording_at(file, mirrored), label=label)
+            if showing:
+                self._hands.note(recording, showing)
+                self._note_hands(self._project(task), task, label)
+        return recording
 
     def file(self, task: str, recording: str) -> Path:
         return self._find(task, recording, self._raw)[0]
@@ -108,23 +118,26 @@ class Recorder:
 
     def _describe(self, project: Project, task: str) -> layout.RecordedTask:
         settings = project.params.tasks[task]
-        counted = (_as_it_counts(project, task, *found) for found in _files(self._raw, task))
-        recordings = sorted(filter(None, counted), key=lambda recording: recording.id)
-        models = list(project.params.models_of(task))
-        return layout.RecordedTask(
-            task, settings.input, settings.labels, models, recordings, advise(project, task, recordings)
-        )
+        recordings, models = list(self._recordings(project, task)), list(project.params.models_of(task))
+        advice = advise(project, task, recordings, self._hands.by_label(recordings))
+        return layout.RecordedTask(task, settings.input, settings.labels, models, recordings, advice)
 
-    def _require_hand(self, project: Project, task: str, mirrored: bool, rgb: np.ndarray) -> None:
-        params = project.params
-        source = params.sources.get(layout.source_name(task, mirrored))
-        if not (source.tracks_hands if source else sources.tracks_hands(project, task)):
-            return
-        with self._finding:
-            if self._finder is None or self._finder.spec != params.tracker:
-                self._finder = HandFinder.of(hand_networks(project.networks_folder), params.tracker)
-            if not self._finder.find(rgb):
-                raise layout.NoHandError("No hand was found in this picture, so it was not kept")
+    def _recordings(self, project: Project, task: str) -> dict[layout.Recording, Path]:
+        """The oldest first."""
+        files = sorted(_files(self._raw, task), key=lambda found: found[0].stem)
+        return {
+            one: file for file, mirrored in files if (one := _as_it_counts(project, task, file, mirrored))
+        }
+
+    def _note_hands(self, project: Project, task: str, label: str) -> None:
+        """Gives the task a model that reads both hands, once a label's takes turn out to show two."""
+        own = {one: file for one, file in self._recordings(project, task).items() if one.label == label}
+        self._hands.catch_up(project, own)
+        is_shown = Tally.of_showings(self._hands.by_label(list(own))[label]).is_two_handed
+        stated = project.params.tasks[task].two_handed
+        if (is_shown if stated is None else label in stated) and may_need_pair_model(project.params, task):
+            add_pair_model(draft := ParamsDraft(self.workspace), task)
+            write_atomically(self.workspace.params, draft.checked()[0])
 
     def _unregister(self, task: str, mirrored: bool) -> None:
         """An empty source would stop the next run. One with the user's own settings is theirs to remove."""
@@ -153,6 +166,11 @@ def _files(place: Path, task: str) -> Iterator[tuple[Path, bool]]:
 
 def _entry(project: Project, task: str, mirrored: bool) -> dict[str, Any]:
     return sources.source_entry(project, layout.source_name(task, mirrored), task, layout.PATTERN, mirrored)
+
+
+def _tracks_hands(project: Project, task: str, mirrored: bool) -> bool:
+    source = project.params.sources.get(layout.source_name(task, mirrored))
+    return source.tracks_hands if source else sources.tracks_hands(project, task)
 
 
 def _label_of(project: Project, task: str, named_for: str, mirrored: bool) -> str | None:

@@ -12,12 +12,13 @@ from ruamel.yaml.comments import CommentedSeq
 from ruamel.yaml.scalarstring import SingleQuotedScalarString
 
 from gesture_models.console import printable
-from gesture_models.dataset.ingest.estimate import Estimate, estimate, hand_share
+from gesture_models.dataset.ingest.estimate import Estimate, estimate, hand_share, takes_two_hands
 from gesture_models.dataset.ingest.label_map import map_labels
 from gesture_models.dataset.ingest.rows import capped
 from gesture_models.dataset.settings import Source
 from gesture_models.errors import GestureError
 from gesture_models.labels import NONE, composed, plain
+from gesture_models.registry.gate.floors import load_gates
 from gesture_models.settings import explain
 from gesture_models.sources.folder import guess_layout
 from gesture_models.sources.kinds import KINDS, read_source
@@ -27,6 +28,7 @@ from gesture_models.sources.passed_over import Unused
 from gesture_models.sources.sample import Layout, Sample
 from gesture_models.sources.timed.reader import with_table
 from gesture_models.workspace.new_labels import FEWEST_HANDS, doubts
+from gesture_models.workspace.pair_model import add_pair_model, may_need_pair_model
 from gesture_models.workspace.params_draft import ParamsDraft
 from gesture_models.workspace.project import Project
 from gesture_models.workspace.scaffold import default_params
@@ -97,7 +99,8 @@ def survey_source(project: Project, request: Request) -> Survey:
     found = dict.fromkeys(sample.label for sample in samples)
     if unknown := set(map(plain, given)) - set(map(plain, found)):
         raise GestureError(f"{request.path} has no label {min(unknown)!r}; it has {', '.join(found)}")
-    labels, new_labels = _labels(request, samples, task_labels, is_new_task=task is None)
+    former = load_gates(project.workspace.gates, params.tasks)[request.task].renamed if task else {}
+    labels, new_labels = _labels(request, samples, task_labels, former, is_new_task=task is None)
     if renamed := {
         label: target for label, target in labels.items() if target is None or plain(label) != plain(target)
     }:
@@ -105,10 +108,12 @@ def survey_source(project: Project, request: Request) -> Survey:
     if request.kind == "jester" and NONE in labels.values():
         entry.setdefault("cap", {NONE: JESTER_NONE_CAP})
 
-    def draft() -> tuple[str, Project]:
+    def draft(reads_pairs: bool = False) -> tuple[str, Project]:
         tracked = entry.get("track_hands", kind.trackable)
         models = _first_models(clips, tracked, samples, NONE in labels.values())
-        return _edited(project, replace(request, clips=clips, settings=entry), new_labels, models)
+        return _edited(
+            project, replace(request, clips=clips, settings=entry), new_labels, models, reads_pairs
+        )
 
     _, planned = draft()
     source = planned.params.sources[request.name]
@@ -139,15 +144,42 @@ def survey_source(project: Project, request: Request) -> Survey:
             f"The tracker saw a hand in {cost.hand_found:.0%} of the samples tried. "
             "Such data needs `track_hands: false` and pixel models that read the whole frame."
         )
+    two_handed = None
+    if entry.get("track_hands", kind.trackable) and may_need_pair_model(planned.params, request.task):
+        two_handed = _first_two_handed(planned, source, listing, wanted, labels, new_labels)
+    text, planned = draft(reads_pairs=bool(two_handed))
+    if two_handed:
+        remarks.append(
+            f"“{two_handed}” is shown with both hands, so {request.task} gains a hand_pair model, "
+            "which reads both."
+        )
     if task is None:
-        models = ", ".join(draft()[1].params.models_of(request.task))
+        models = ", ".join(planned.params.models_of(request.task))
         remarks.append(f"{request.task} is a new task, with the models {models}.")
         if not (counts[NONE] or entry.get("track_hands", kind.trackable)):
             remarks.append(
                 "With no sample of “none”, false fires cannot be measured, and no model passes the gate. "
                 f"Add some, or set `{request.task}: {{max_false_fires: 1}}` in registry/gates.yaml."
             )
-    return Survey(samples, labels, new_labels, unused, cost, entry, remarks, draft()[0])
+    return Survey(samples, labels, new_labels, unused, cost, entry, remarks, text)
+
+
+def _first_two_handed(
+    planned: Project,
+    source: Source,
+    listing: Listing,
+    samples: list[Sample],
+    labels: dict[str, str | None],
+    new_labels: list[str],
+) -> str | None:
+    """A label that the task has already was looked at when it came, unless the dataset says more of it."""
+    stated, cache = planned.params.tasks[source.task].two_handed, planned.cache(source.task)
+    if stated:
+        return stated[0]
+    for label in dict.fromkeys([*(str(labels[one.label]) for one in samples if one.two_handed), *new_labels]):
+        if takes_two_hands(source, listing, [one for one in samples if labels[one.label] == label], cache):
+            return label
+    return None
 
 
 def _stated_layout(project: Project, name: str, entry: dict[str, Any], clips: bool) -> Layout:
@@ -206,7 +238,11 @@ def _refuse_slips(
 
 
 def _labels(
-    request: Request, samples: list[Sample], task_labels: list[str], is_new_task: bool
+    request: Request,
+    samples: list[Sample],
+    task_labels: list[str],
+    renamed: dict[str, str],
+    is_new_task: bool,
 ) -> tuple[dict[str, str | None], list[str]]:
     """Each found label's meaning, and the labels that the task gains. An unmapped label becomes a new one."""
     found, kind = Counter(sample.label for sample in samples), KINDS[request.kind]
@@ -217,12 +253,18 @@ def _labels(
     labels = {}
     for label in found:
         target = mapped.get(label, kind.labels.get(label, label))
+        if target and label not in mapped and plain(target) not in map(plain, request.meant):
+            target = {plain(old): new for old, new in renamed.items()}.get(plain(target), target)
         labels[label] = target and spelling.setdefault(plain(target), composed(target))
     return labels, [label for label in spelling.values() if label not in task_labels]
 
 
 def _edited(
-    project: Project, request: Request, new_labels: list[str], first_models: dict[str, dict[str, Any]]
+    project: Project,
+    request: Request,
+    new_labels: list[str],
+    first_models: dict[str, dict[str, Any]],
+    reads_pairs: bool,
 ) -> tuple[str, Project]:
     draft = ParamsDraft(project.workspace)
     if request.task not in project.params.tasks:
@@ -232,6 +274,8 @@ def _edited(
         for name, model in first_models.items():
             entry_name = f"{request.task}_{name}"
             draft.add("models", entry_name, {"task": request.task, "architecture": name, **model})
+    if reads_pairs:
+        add_pair_model(draft, request.task)
     draft.add_labels(request.task, new_labels)
     if request.name in project.params.sources:
         stated = draft.document["sources"][request.name]

@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +11,10 @@ from gesture_models.dataset.ingest.rows import describe, has_pixels
 from gesture_models.dataset.loading.cache import Cache
 from gesture_models.dataset.loading.items import Item, items_of
 from gesture_models.dataset.settings import Source
+from gesture_models.dataset.two_handed import Tally
+from gesture_models.errors import MediaError
 from gesture_models.files import DIGEST_BYTES, file_digest, value_digest
+from gesture_models.hands.partners import Showing
 from gesture_models.labels import NONE
 from gesture_models.sources.listing import Folder, Listing
 from gesture_models.sources.sample import Sample
@@ -20,6 +24,7 @@ from gesture_models.workers import core_count
 
 TRIED = 12
 TRIED_OF_A_LABEL = 4
+FEWEST_TRIED_FOR_TWO_HANDS, MOST_TRIED_FOR_TWO_HANDS = 8, 24
 TRIAL_SECONDS = 4
 LONGEST_TRIED_SPAN = 3
 
@@ -80,6 +85,24 @@ def hand_share(source: Source, listing: Listing, samples: list[Sample], cache: C
         return 1
     share = estimate(source, listing, samples, cache, [], TRIED_OF_A_LABEL).hand_found
     return 1 if share is None else share
+
+
+def takes_two_hands(source: Source, listing: Listing, samples: list[Sample], cache: Cache) -> bool:
+    """Whether one label does, by a few of its photos, and by more if those give a hint of it."""
+    if any(sample.two_handed for sample in samples):
+        return True
+    photos = sorted(filter(has_pixels, samples), key=lambda sample: value_digest(sample.path))
+    showings = []
+    for sample in photos[:MOST_TRIED_FOR_TWO_HANDS]:
+        with suppress(MediaError):
+            rgb = cache.untracked(_trial(source, listing, sample)).media.middle
+            showings.append(Showing.of(cache.finder(), rgb))
+        tally = Tally.of_showings(showings)
+        if len(showings) >= FEWEST_TRIED_FOR_TWO_HANDS and not (tally.at_work or tally.touching):
+            break
+        if tally.is_two_handed:
+            return True
+    return False
 
 
 def _trial(source: Source, listing: Listing, sample: Sample) -> Item:
