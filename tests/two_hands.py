@@ -1,8 +1,9 @@
-"""HaGRID records of skeletons, with one-handed and two-handed poses."""
+"""Skeletons, HaGRID records and pictures of one-handed and two-handed poses."""
 
 import json
 
 import numpy as np
+from runtime.filming import frame
 from trees import rng_for
 
 from gesture_models.hands.geometry import middle, palm_size
@@ -34,6 +35,11 @@ def shown(label, seed=""):
         x, y = offset * rng_for(seed).uniform(0.8, 1.2, 2)
         hands.append(skeleton(poses[1], x, y, "left", f"{seed} other"))
     return hands
+
+
+def side_by_side(right, left=None, y=-1):
+    """A picture of a right hand, and of a left one three palms from it."""
+    return np.hstack([frame(right, 0, y)[:, 60:220], frame(left, 0, y)[:, 60:220][:, ::-1]])
 
 
 def write_records(root, people=20, takes=2):

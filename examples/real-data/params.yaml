@@ -18,6 +18,10 @@ tasks:
     split: {folds: 0}
     # An upward flick ends on a raised palm, and some other movements pass through a palm or a thumb.
     distinct: [[swipe_up, stop], [none, stop], [none, thumbs_down]]
+  # All but gojo take both hands, which the run finds out from the photos.
+  signs:
+    input: stills
+    labels: [gojo, hakari, jogo, kenjaku, megumi, naoya, ryu, suksna, yuta, none]
 
 sources:
   # Every full frame is scored and none is trained on. Crops and records that share a frame's
@@ -119,6 +123,12 @@ sources:
     path: data/starter/motions
     task: motion
     pattern: "{person}/{label}/*"
+  # Mostly one person, so whole days are held out.
+  two_hands:
+    kind: folder
+    path: data/external/two_hands
+    task: signs
+    pattern: "{recording}/{label}/*"
 
 models:
   hand_fusion:
@@ -148,6 +158,11 @@ models:
     architecture: motion_net
     input: {size: 48, frames: 12}
     training: {epochs: 12, batch_size: 16, learning_rate: 0.003}
+  hand_pair:
+    task: signs
+    architecture: hand_pair
+    samples_per_epoch: 4000
+    training: {epochs: 30, batch_size: 64, learning_rate: 0.003, epoch_factor: 0.9, patience: 30, plateau_patience: 30, weight_decay: 0.1, keep: last}
 
 starter:
   poses: {people: 20, takes: 5, seed: 0}

@@ -17,7 +17,7 @@ TRAINING = {
     "weight_decay": 0.1,
     "keep": "last",
 }
-SAMPLES_PER_EPOCH = 3000
+SAMPLES_PER_EPOCH = 4000
 
 
 def may_need_pair_model(params: Params, task: str) -> bool:

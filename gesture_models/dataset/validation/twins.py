@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from gesture_models.dataset.manifest import ENOUGH_REAL, UNLIKE_ANY, usable
+from gesture_models.dataset.two_handed import two_handed_labels
 
 FEWEST_HANDS = 5
 # The share of two sets of samples that resemble the same things.
@@ -46,6 +47,8 @@ def twins(rows: pd.DataFrame, distinct: Collection[tuple[str, str]]) -> list[Twi
     def standing(one: Shown) -> tuple[bool, int, str]:
         return one.synthetic, sizes[one.source], one.source
 
+    # Two thumbs up differ from one, however alike the hands are.
+    apart = two_handed_labels(rows).need_both
     found = []
     for suspect in everything:
         alike = [
@@ -53,6 +56,7 @@ def twins(rows: pd.DataFrame, distinct: Collection[tuple[str, str]]) -> list[Twi
             for known in everything
             if known.source != suspect.source
             and known.label != suspect.label
+            and (suspect.label in apart) == (known.label in apart)
             and standing(suspect) < standing(known)
             and suspect.likeness(known) >= SAME
             and {(suspect.label, known.label), (known.label, suspect.label)}.isdisjoint(distinct)

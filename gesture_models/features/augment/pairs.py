@@ -29,10 +29,11 @@ class PairVariations:
         self._is_paired = np.asarray(self._pairs[:, 1].any(axis=(1, 2)))
         self._two_handed = stored.takes_two_hands()
         self._is_wrong = self._two_handed & (stored.labels == NONE)
-        # These hands touch, or were seen as one.
-        self._is_tangled = self._two_handed & ~self._is_wrong
-        both = self._is_tangled & self._is_paired
-        self._is_tangled[both] = gap(self._pairs[both, 0], self._pairs[both, 1]) < TOUCHING_PALMS
+        # Of a pose whose hands mostly touch, where both are seen at all.
+        self._is_tangled = np.zeros(len(self._pairs), bool)
+        for label in set(stored.labels[self._two_handed]) - {NONE}:
+            both = self._pairs[(own := stored.labels == label) & self._is_paired]
+            self._is_tangled[own] = not len(both) or np.median(gap(both[:, 0], both[:, 1])) < TOUCHING_PALMS
         self._is_supplied = stored.is_supplied
         self._readings = lru_cache(MEMORY_BYTES // (8 * APPEARANCE_SIZE))(stored.readings)
 
