@@ -56,8 +56,9 @@ class Model:
     def answers(self, footage: Footage) -> list[Answer]:
         if self.bundle.spec.input.kind.appearance:
             footage.look_closely(footage.hands)
-        if self.bundle.spec.read_in_pairs:
-            footage.hands = footage.hands + find_partners(self.finder(), footage.media.middle, footage.hands)
+        if self.bundle.spec.read_in_pairs and not footage.is_settled:
+            partners = find_partners(self.finder(), footage.media.middle, footage.hands)
+            footage.change_hands(footage.hands + partners)
         answers = self.classifier.answers(footage)
         if footage.look_closely(_in_doubt(answers)):
             answers = self.classifier.answers(footage)
