@@ -22,6 +22,8 @@ tasks:
   signs:
     input: stills
     labels: [gojo, hakari, jogo, kenjaku, megumi, naoya, ryu, suksna, yuta, none]
+    # One of the four days lacks kenjaku, and seed 0 would make that the test side.
+    split: {seed: 3}
 
 sources:
   # Every full frame is scored and none is trained on. Crops and records that share a frame's

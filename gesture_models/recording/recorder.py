@@ -70,36 +70,28 @@ class Recorder:
         return recording
 
     def file(self, task: str, recording: str) -> Path:
-        return self._find(task, recording, self._raw)[0]
+        return self._find(task, recording, self.workspace.raw)[0]
 
     def remove(self, task: str, recording: str) -> None:
         """Moves it to data/trash, from where `restore` brings it back."""
         with sources.locked(self.workspace):
-            file, mirrored = self._find(task, recording, self._raw)
-            _move(file, self._raw, self._trash)
+            file, mirrored = self._find(task, recording, self.workspace.raw)
+            _move(file, self.workspace.raw, self.workspace.trash)
             if not self._folder(task, mirrored).exists():
                 self._unregister(task, mirrored)
 
     def restore(self, task: str, recording: str) -> layout.Recording:
         with sources.locked(self.workspace):
-            file, mirrored = self._find(task, recording, self._trash)
+            file, mirrored = self._find(task, recording, self.workspace.trash)
             project = self._project(task)
             if not (restored := _as_it_counts(project, task, file, mirrored)):
                 raise GestureError(f"The label of {recording} is no longer part of {task}")
             with _registering(project, task, restored.label, mirrored):
-                _move(file, self._trash, self._raw)
+                _move(file, self.workspace.trash, self.workspace.raw)
         return restored
 
-    @property
-    def _raw(self) -> Path:
-        return self.workspace.home / "data/raw"
-
-    @property
-    def _trash(self) -> Path:
-        return self.workspace.home / "data/trash"
-
     def _folder(self, task: str, mirrored: bool) -> Path:
-        return self._raw / layout.source_name(task, mirrored)
+        return self.workspace.raw / layout.source_name(task, mirrored)
 
     def _project(self, task: str) -> Project:
         project = Project.of(self.workspace)
@@ -124,7 +116,7 @@ class Recorder:
 
     def _recordings(self, project: Project, task: str) -> dict[layout.Recording, Path]:
         """The oldest first."""
-        files = sorted(_files(self._raw, task), key=lambda found: found[0].stem)
+        files = sorted(_files(self.workspace.raw, task), key=lambda found: found[0].stem)
         return {
             one: file for file, mirrored in files if (one := _as_it_counts(project, task, file, mirrored))
         }
