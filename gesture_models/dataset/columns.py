@@ -30,9 +30,9 @@ MEASURED: dict[str, Any] = {
     "print": b"",  # A thumbnail, to find near copies by.
     "hand_found": False,
     "landmarks": b"",  # float32: 21 x (x, y), or the steps of a packed track.
-    "handedness": 0,  # In a still: 1 for a right hand, -1 for a left, and 0 where only landmarks are given.
     "partner": b"",  # Likewise, of a hand in a still that may be the same person's other one.
     "clasp": False,  # Its hand is two that were read as one.
+    "handedness": 0,  # In a still: 1 for a right hand, -1 for a left, and 0 where only landmarks are given.
     "problem": "",  # Why it is quarantined.
     "fault": "",  # The flag that the problem counts towards.
 }

@@ -277,14 +277,10 @@ def packed_hands(hands: Sequence[Hand]) -> list[dict[str, Any]]:
 
 
 def unpacked_hands(hands: list[dict[str, Any]]) -> list[Hand]:
-    return [
-        Hand(
-            **hand
-            | {name: np.array(hand[name], np.float32) for name in _POINTS}
-            | {"appearance": _unpacked(hand["appearance"])}
-        )
-        for hand in hands
-    ]
+    for hand in hands:
+        hand |= {name: np.array(hand[name], np.float32) for name in _POINTS}
+        hand["appearance"] = _unpacked(hand["appearance"])
+    return [Hand(**hand) for hand in hands]
 
 
 def _packed(appearance: np.ndarray | None) -> str:

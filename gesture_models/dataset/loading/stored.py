@@ -78,6 +78,7 @@ class StoredRows:
         """Of a photo and of its mirror image: any number x hands x (42 coordinates, appearance)."""
         if pick not in self.items:
             return np.zeros(0), np.zeros(0)
+        # First, since it also fills the cache with the partners.
         is_reread = (item := self.items[pick]) in self._reread
         first = np.array([list(map(as_row, both_hands(self._cache, item)))])
         if not is_reread:
