@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.comments import CommentedSeq
 from ruamel.yaml.scalarstring import SingleQuotedScalarString
 
 from gesture_models.console import printable
@@ -270,8 +270,7 @@ def _edited(
     if request.task not in project.params.tasks:
         labels = CommentedSeq([NONE])
         labels.fa.set_flow_style()
-        task = CommentedMap(input="clips" if request.clips else "stills", labels=labels)
-        draft.add("tasks", request.task, task)
+        draft.add("tasks", request.task, {"input": "clips" if request.clips else "stills", "labels": labels})
         for name, model in first_models.items():
             entry_name = f"{request.task}_{name}"
             draft.add("models", entry_name, {"task": request.task, "architecture": name, **model})
