@@ -46,7 +46,7 @@ def site(folder):
 def test_a_listed_sites_page_gets_what_its_token_allows_and_another_gets_nothing(bundles, tmp_path):
     def calls(origin, token):
         page.goto(origin)
-        return page.evaluate(CALLS, [service.url, token, list(photo("peace"))])
+        return page.evaluate(CALLS, [service.url, token, list(photo("peace", 7))])
 
     root = landmark_workspace(tmp_path / "work")
     tokens = {"GESTURES_TOKEN": TOKEN, "GESTURES_ADMIN_TOKEN": ADMIN_TOKEN}
