@@ -45,6 +45,7 @@ bench: .venv/ready $(if $(DATA),real)
 ifdef DATA
 	$(BENCHMARK).own_data "$(DATA)"
 	$(BENCHMARK).generalising build/real
+	$(BENCHMARK).viewpoints build/real
 	$(BENCHMARK).exports build/real "$(DATA)"
 	$(BENCHMARK).streams build/real "$(DATA)"
 	$(BENCHMARK).events build/real "$(DATA)" --folds

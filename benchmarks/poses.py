@@ -7,6 +7,9 @@ import time
 from pathlib import Path
 from typing import Any
 
+import cv2
+import numpy as np
+
 from benchmarks import peer
 from gesture_models import Recognizer
 from gesture_models.sources.hagrid import KIND
@@ -47,6 +50,21 @@ def row(name: str, labels: list[str], answers: list[dict[str, Any]]) -> str:
     return f"| {name} | {' | '.join(cells)} | {statistics.median(times):.1f} | {statistics.mean(times):.1f} |"
 
 
+def pairs(recognizer: Recognizer, right: list[tuple[Path, str]]) -> str:
+    """Random couples of the photos that are right alone, side by side at the lower one's height."""
+    order, read = np.random.default_rng(0).permutation(len(right)), []
+    for couple in order[: len(order) // 2 * 2].reshape(-1, 2):
+        files, labels = zip(*(right[at] for at in couple), strict=True)
+        photos = [read_media(file).middle for file in files]
+        height = min(map(len, photos))
+        sizes = [(round(photo.shape[1] * height / len(photo)), height) for photo in photos]
+        photos = [cv2.resize(*one, interpolation=cv2.INTER_AREA) for one in zip(photos, sizes, strict=True)]
+        hands = recognizer.predict(np.hstack(photos)).hands
+        seen = {(bool(hand.landmarks[:, 0].mean() > sizes[0][0]), hand.label) for hand in hands}
+        read.append({(False, labels[0]), (True, labels[1])} <= seen)
+    return f"Both poses are read in {statistics.mean(read):.1%} of {len(read)} pairs."
+
+
 def main(workspace: Path, data: Path) -> None:
     files, labels = frames_of(data)
     theirs = peer.stills(files) if peer.task_path() else None
@@ -57,6 +75,10 @@ def main(workspace: Path, data: Path) -> None:
     print(HEADING)
     print(row("MediaPipe", labels, theirs) if theirs else "| MediaPipe: not run, as PEER names no file |")
     print(row(f"`{recognizer.model.bundle.spec.name}`", labels, ours))
+    right = [
+        (file, label) for file, label, one in zip(files, labels, ours, strict=True) if one["label"] == label
+    ]
+    print(f"\n{pairs(recognizer, right)}")
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from gesture_models.hands.tracking.search import Search
 from gesture_models.hands.tracking.steps import Sighting, Step
 from gesture_models.hands.types import Hand
 
-TRACKER_VERSION = 11
+TRACKER_VERSION = 12
 """Raise it with any change to the steps that footage gives: the cache is keyed on it."""
 
 _HOPELESS_PRESENCE = 0.1
@@ -185,7 +185,7 @@ class _Hands:
         akin = (
             one
             for one in unseen
-            if distance(one) < REACH_PALMS and _is_like_size(one.expected, hand.landmarks)
+            if distance(one) < 2 * REACH_PALMS and _is_like_size(one.expected, hand.landmarks)
         )
         one = None if change.is_cut else min(akin, key=distance, default=None)
         # A resting hand that the other arm hid for a moment has not arrived anew.
