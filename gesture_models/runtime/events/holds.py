@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from gesture_models.hands.geometry import STEADY_PALMS, apart
+from gesture_models.hands.types import Hand
 from gesture_models.runtime.bundle import BundleSpec
 from gesture_models.runtime.events.readers import USUAL_DOUBT, Shown
 from gesture_models.runtime.events.settings import OperatingPoint
@@ -26,23 +27,23 @@ class Rule:
 
 class Hold:
     def __init__(self, rule: Rule, shown: Shown, since: float) -> None:
-        self.rule, self.shown, self._first = rule, shown, shown
-        self.since = self.shown_at = since
+        self.rule, self.shown, self._place = rule, shown, shown.answer.hand
+        self.since = self.shown_at = self._counted_to = since
         self._progress = 0.0
         self.is_spent = False
         self.heard_at: float | None = None
         """When it last gave an event, or another task gave that event for it."""
 
+    def note_place(self, hand: Hand, time: float) -> None:
+        """A pose begins once the hand keeps its place, which a wave does not, whatever else it shows."""
+        if self._place and apart(hand.landmarks, self._place.landmarks, hand.landmarks) > STEADY_PALMS:
+            self._place, self.since, self._progress, self._counted_to = hand, time, 0.0, time
+
     def show(self, rule: Rule, shown: Shown, time: float) -> None:
-        hand, first = shown.answer.hand, self._first.answer.hand
-        if hand and first and apart(hand.landmarks, first.landmarks, hand.landmarks) > STEADY_PALMS:
-            # A pose begins once the hand keeps its place.
-            self._first, self.since, self._progress = shown, time, 0.0
-        else:
-            least, most = _STRETCH[rule.is_motion]
-            needed = rule.point.seconds * min(max(_doubt(rule, shown), least), most)
-            self._progress += (time - self.shown_at) / needed if needed else math.inf
-        self.rule, self.shown, self.shown_at = rule, shown, time
+        least, most = _STRETCH[rule.is_motion]
+        needed = rule.point.seconds * min(max(_doubt(rule, shown), least), most)
+        self._progress += (time - self._counted_to) / needed if needed else math.inf
+        self.rule, self.shown, self.shown_at, self._counted_to = rule, shown, time, time
 
     @property
     def is_ready(self) -> bool:

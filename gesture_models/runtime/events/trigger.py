@@ -9,7 +9,7 @@ from gesture_models.hands.tracking.steps import Step
 from gesture_models.hands.tracking.tracks import WINDOW_SECONDS, Spent
 from gesture_models.labels import NONE
 from gesture_models.runtime.events.gestures import Gesture
-from gesture_models.runtime.events.holds import Hold, Rule
+from gesture_models.runtime.events.holds import RELEASE_SECONDS, Hold, Rule
 from gesture_models.runtime.events.readers import Shown
 
 Kind = Literal["start", "repeat", "release"]
@@ -30,7 +30,8 @@ class Trigger:
         self._rules: Mapping[str, Rule] = {}
         self._holds: dict[tuple[str, int, str], Hold] = {}
         self._past: list[Gesture] = []
-        self._hands: set[tuple[str, int]] = set()
+        self._hands: set[int] = set()
+        self._read_at: dict[tuple[str, int], float] = {}
 
     def update(
         self, step: Step, rules: Mapping[str, Rule], shown: Mapping[str, Sequence[Shown]]
@@ -42,10 +43,15 @@ class Trigger:
             gesture.note_hands(step)
         self._past = [one for one in self._past if time - one.until <= WINDOW_SECONDS]
         self.spent = [one for one in self.spent if time - one.time <= WINDOW_SECONDS]
+        for (_, hand_id, _), hold in self._holds.items():
+            if sighting := step.sightings.get(hand_id):
+                hold.note_place(sighting.hand, time)
         for task, rule in rules.items():
             for one in shown[task]:
                 self._note(rule, one)
-        self._hands = {(task, one.hand_id) for task in rules for one in shown[task] if not one.is_blurred}
+        self._read_at = {key: at for key, at in self._read_at.items() if time - at <= RELEASE_SECONDS}
+        self._read_at |= {(task, one.hand_id): time for task in rules for one in shown[task]}
+        self._hands = {one.hand_id for task in rules for one in shown[task] if not one.is_blurred}
 
         firings = []
         for key, hold in sorted(self._holds.items(), key=lambda item: -item[1].shown.answer.score):
@@ -69,7 +75,7 @@ class Trigger:
             return
         if not hold:
             # The search for a hand takes a while, and it has been held all along.
-            found = None if rule.is_motion or key[:2] in self._hands else shown.sighting
+            found = None if rule.is_motion or key[:2] in self._read_at else shown.sighting
             hold = self._holds[key] = Hold(rule, shown, found.still_since if found else self._time)
         hold.show(rule, shown, self._time)
         for gesture in self._past:
@@ -81,7 +87,7 @@ class Trigger:
             return "repeat" if self._is_heard(hold) else None
         if not hold.is_ready:
             return None
-        hold.is_spent, gesture = True, Gesture.of(hold, {hand_id for _, hand_id in self._hands})
+        hold.is_spent, gesture = True, Gesture.of(hold, self._hands)
         # Even a movement that gives no event is used up, or it would fire as soon as it might.
         if hold.rule.is_motion and hold.shown.sighting:
             self.spent.append(Spent(self._time, hold.shown.sighting))

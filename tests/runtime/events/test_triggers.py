@@ -17,6 +17,11 @@ def test_one_pose_can_follow_another_without_the_hand_leaving(pose):
     assert labels_of(pose.stream(), [frame("peace")] * 12 + [frame("rock")] * 12) == ["peace", "rock"]
 
 
+def test_a_pose_is_not_held_by_a_hand_that_keeps_passing_through_it(pose):
+    there_and_back = [frame("peace")] * 2 + [frame("claw", x=0.7)] * 2
+    assert labels_of(pose.stream(), there_and_back * 10) == []
+
+
 def test_a_hand_on_its_way_up_fires_nothing_until_it_gets_there(pose, motion):
     (event,) = events_of(pose.stream(motion), film("peace", (0, -0.3, 1.6), (0, -0.3, 1)))
     assert (event.task, event.label, event.command) == ("pose", "peace", "key:shift+space")
