@@ -13,7 +13,7 @@ from gesture_models.errors import GestureError
 DISTRIBUTION = "gesture-models"
 EXTRA_MODULES = {
     "platform": "albumentations dvc great_expectations jinja2 keras matplotlib networkx onnx prefect "
-    "pyarrow ruamel scipy sklearn tensorflow wheel",
+    "pyarrow ruamel scipy sklearn tensorflow threadpoolctl wheel",
     "keys": "pynput",
     "team": "boto3 prefect_ray psycopg2 ray",
 }

@@ -51,13 +51,24 @@ class HandFinder:
         return again if again.presence >= LEAST_PRESENCE else replace(hand, appearance=again.appearance)
 
     def search(self, rgb: np.ndarray, known: list[Hand]) -> Iterator[list[Hand]]:
-        """As `find`, a view at a time. Yields the hands that each view adds."""
-        found, count = Findings(self.networks, self.spec, rgb, known), len(known)
-        # The detector sees every pixel of so small a frame, whole or padded, and closer views add little.
-        for _ in islice(looks.for_everyone(found), 2 if max(rgb.shape) <= FINE_PIXELS else None):
-            yield found.hands[count:]
-            if (count := len(found.hands)) >= self.spec.max_hands:
-                return
+        """As `find` and then `find_beside`, a view at a time. Yields the hands that each view adds."""
+        hands = list(known)
+        for found, series in self._rounds(rgb, hands):
+            count = len(found.hands)
+            # The detector sees every pixel of so small a frame, whole or padded, and closer views add little.
+            for _ in islice(series, 2 if max(rgb.shape) <= FINE_PIXELS else None):
+                new, count = found.hands[count:], len(found.hands)
+                hands += new
+                yield new
+                if len(hands) >= self.spec.max_hands:
+                    return
+
+    def _rounds(self, rgb: np.ndarray, hands: list[Hand]) -> Iterator[tuple[Findings, looks.Looks]]:
+        """No model is at hand to say that the first hands show something, so they are taken for idle."""
+        found = Findings(self.networks, self.spec, rgb, hands)
+        yield found, looks.for_everyone(found)
+        found = Findings(self.networks, self.spec, rgb, idle=list(hands))
+        yield found, looks.past_idle_hands(found)
 
     def search_within(self, rgb: np.ndarray, known: list[Hand], views: list[View]) -> Iterator[list[Hand]]:
         """Likewise in these views alone, and in the first once more if it is in shadow."""

@@ -4,6 +4,7 @@ Each function adds to the findings, and pauses after every look, so that a strea
 """
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
@@ -38,11 +39,13 @@ def for_everyone(found: Findings) -> Looks:
         yield from _until(is_anyone_shown, _at_crop(found))
         return
     faces, whole = found.add_faces(views.for_faces(rgb)), views.whole(rgb)
-    yield from at(found, map(views.beside, faces))
+    # These go without a pause, so that a stream has a plain hand in its first frame.
+    deque(at(found, map(views.beside, faces)), 0)
     if found.spec.second_look:
-        yield from _at_people(found, faces, _beside)
+        deque(_at_people(found, faces, _beside), 0)
     if not _is_as_expected(found):
-        yield from at(found, [whole])
+        found.look(whole)
+    yield
     if not found.spec.second_look:
         return
     yield from _at_people(found, faces, _within_reach)

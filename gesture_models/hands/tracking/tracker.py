@@ -168,6 +168,11 @@ class _Hands:
         frame = change.frame
         if _is_among(hand, seen.values()):
             return
+        for known in self._followed:
+            # A doubtful reading of a blur may have stayed behind, where the hand no longer is.
+            if known.last.hand.presence < _PRESENCE_TO_START and _is_beside(known, hand):
+                known.is_lost = True
+                seen.pop(known.last.hand_id, None)
         unseen = [one for one in self._followed if one.last.hand_id not in seen]
         if len(seen) >= self.finder.spec.max_hands:
             # A hand at rest gives its place to one that moves.
@@ -185,7 +190,7 @@ class _Hands:
         akin = (
             one
             for one in unseen
-            if distance(one) < 2 * REACH_PALMS and _is_like_size(one.expected, hand.landmarks)
+            if distance(one) < REACH_PALMS and _is_like_size(one.expected, hand.landmarks)
         )
         one = None if change.is_cut else min(akin, key=distance, default=None)
         # A resting hand that the other arm hid for a moment has not arrived anew.
@@ -226,6 +231,10 @@ def _carried(landmarks: np.ndarray, start: Frame, end: Frame) -> np.ndarray:
 
 def _is_like_size(first: np.ndarray, second: np.ndarray) -> bool:
     return bool(1 / _MOST_GROWTH < palm_size(first) / palm_size(second) < _MOST_GROWTH)
+
+
+def _is_beside(one: _Followed, hand: Hand) -> bool:
+    return apart(middle(one.expected), middle(hand.landmarks), hand.landmarks) < 2
 
 
 def _is_among(hand: Hand, others: Iterable[Sighting]) -> bool:
