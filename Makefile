@@ -47,6 +47,8 @@ ifdef DATA
 	$(BENCHMARK).generalising build/real
 	$(BENCHMARK).viewpoints build/real
 	$(BENCHMARK).exports build/real "$(DATA)"
+	$(BENCHMARK).signs build/real
+	$(BENCHMARK).review build/real
 	$(BENCHMARK).streams build/real "$(DATA)"
 	$(BENCHMARK).events build/real "$(DATA)" --folds
 	$(BENCHMARK).uploads build/real

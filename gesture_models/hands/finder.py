@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from gesture_models.hands import looks
-from gesture_models.hands.findings import LEAST_PRESENCE, Findings
 from gesture_models.hands.networks.mediapipe import MediaPipeNetworks
 from gesture_models.hands.networks.protocol import HandNetworks
-from gesture_models.hands.reading import read_fully
 from gesture_models.hands.regions import Region, View
+from gesture_models.hands.searching import looks
+from gesture_models.hands.searching.findings import LEAST_PRESENCE, Findings
+from gesture_models.hands.searching.reading import read_fully
+from gesture_models.hands.searching.views import FINE_PIXELS
 from gesture_models.hands.settings import TrackerSpec
 from gesture_models.hands.types import Hand
-from gesture_models.hands.views import FINE_PIXELS
 
 FINDER_VERSION = 9
 """Raise it with any change to what `find` returns: cached results are keyed on it."""

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gesture_models.hands import views
 from gesture_models.hands.finder import HandFinder
-from gesture_models.hands.findings import Findings
 from gesture_models.hands.pairs import possible_pairs, with_partner
 from gesture_models.hands.regions import Region
+from gesture_models.hands.searching import views
+from gesture_models.hands.searching.findings import Findings
 from gesture_models.hands.types import Hand
 
 _VIEW_HANDS = 2.5

@@ -22,8 +22,8 @@ from gesture_models.files import read_json, write_atomically
 from gesture_models.hands.geometry import as_complex
 from gesture_models.hands.networks.download import NETWORK_FILES, PALM_NETWORK, hand_networks
 from gesture_models.hands.networks.mediapipe import PalmDetector
+from gesture_models.hands.searching.views import whole
 from gesture_models.hands.types import HANDEDNESS_SIGNS
-from gesture_models.hands.views import whole
 from gesture_models.paths import Workspace
 from gesture_models.runtime.bundle import Bundle, BundleSpec
 from gesture_models.runtime.classifier import Classifier

@@ -8,10 +8,10 @@ import pytest
 
 from gesture_models.errors import GestureError
 from gesture_models.features.spec import APPEARANCE_SIZE
-from gesture_models.hands import views
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.networks.download import NETWORK_FILES, hand_networks
 from gesture_models.hands.regions import Region, tiles, whole_picture
+from gesture_models.hands.searching import views
 from gesture_models.hands.settings import TrackerSpec
 from gesture_models.synthetic.render.poses import render_pose
 from gesture_models.synthetic.render.raster import Camera

@@ -6,13 +6,13 @@ import numpy as np
 
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.networks.protocol import Palm
-from gesture_models.hands.reading import is_palm_of
 from gesture_models.hands.regions import Region, View, whole_picture
+from gesture_models.hands.searching.reading import is_palm_of
+from gesture_models.hands.searching.views import medium
 from gesture_models.hands.tracking.blobs import AREA, LIMB_SHARE, XX, XY, X, blobs_in
 from gesture_models.hands.tracking.differences import CLEAR_CHANGE, Frame, FrameDifference
 from gesture_models.hands.tracking.pixel_motion import box_around
 from gesture_models.hands.types import Hand
-from gesture_models.hands.views import medium
 
 # A gesture gets a burst of looks. Someone who walks about soon uses that up, and gets a trickle.
 _BURST = 8

@@ -10,8 +10,8 @@ import numpy as np
 
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.geometry import REACH_PALMS, STEADY_PALMS, apart, middle, palm_size
-from gesture_models.hands.reading import is_same
 from gesture_models.hands.regions import Region
+from gesture_models.hands.searching.reading import is_same
 from gesture_models.hands.tracking.differences import (
     CLEAR_CHANGE,
     SLIGHT_CHANGE,

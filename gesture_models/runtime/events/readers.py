@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from gesture_models.hands.findings import LEAST_PRESENCE
 from gesture_models.hands.footage import Footage
+from gesture_models.hands.searching.findings import LEAST_PRESENCE
 from gesture_models.hands.tracking.blobs import AREA, LIMB_SHARE
 from gesture_models.hands.tracking.steps import Sighting, Step
 from gesture_models.hands.tracking.tracks import WINDOW_SECONDS, HandTrack, Spent, Window, clip_track

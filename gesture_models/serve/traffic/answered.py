@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from gesture_models.hands.findings import LEAST_PRESENCE
 from gesture_models.hands.footage import Footage
+from gesture_models.hands.searching.findings import LEAST_PRESENCE
 from gesture_models.runtime.bundle import MODEL_FILE
 from gesture_models.runtime.classifier import Answer
 from gesture_models.runtime.model import Model

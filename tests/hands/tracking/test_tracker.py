@@ -2,10 +2,10 @@ import cv2
 import numpy as np
 import pytest
 
-from gesture_models.hands import views
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.footage import Footage
 from gesture_models.hands.networks.download import hand_networks
+from gesture_models.hands.searching import views
 from gesture_models.hands.settings import TrackerSpec
 from gesture_models.hands.tracking.stored_steps import packed_steps, unpacked_steps
 from gesture_models.hands.tracking.tracker import Tracker

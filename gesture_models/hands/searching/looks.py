@@ -12,12 +12,12 @@ from itertools import chain
 import cv2
 import numpy as np
 
-from gesture_models.hands import views
-from gesture_models.hands.findings import Findings
 from gesture_models.hands.geometry import middle, palm_size
 from gesture_models.hands.networks.protocol import Face
-from gesture_models.hands.reading import read_fully
 from gesture_models.hands.regions import Region, View, tiles, whole_picture
+from gesture_models.hands.searching import views
+from gesture_models.hands.searching.findings import Findings
+from gesture_models.hands.searching.reading import read_fully
 
 Looks = Iterator[None]
 
@@ -27,6 +27,8 @@ _CROP_PIXELS = 160
 _ROOM_PIXELS = 400
 # Six of these cover a 4:3 or 16:9 picture.
 _SMALL_TILE = 0.42
+# Whoever asks for more is after a crowd, and not just a gesture.
+_ONE_PERSONS_HANDS = 2
 _SURE_FACE_SCORE = 0.55
 _SURE_PRESENCE = 0.95
 _SHADOW_LEVEL = 90
@@ -43,7 +45,7 @@ def for_everyone(found: Findings) -> Looks:
     deque(at(found, map(views.beside, faces)), 0)
     if found.spec.second_look:
         deque(_at_people(found, faces, _beside), 0)
-    if not _is_as_expected(found):
+    if found.spec.max_hands > _ONE_PERSONS_HANDS or not _is_as_expected(found):
         found.look(whole)
     yield
     if not found.spec.second_look:

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 import cv2
 import numpy as np
 
-from gesture_models.hands import views
 from gesture_models.hands.geometry import hand_length, middle
 from gesture_models.hands.networks.protocol import Face, HandNetworks, Palm
-from gesture_models.hands.reading import is_palm_of, is_same, read
 from gesture_models.hands.regions import Region, View, angle_of_hand
+from gesture_models.hands.searching import views
+from gesture_models.hands.searching.reading import is_palm_of, is_same, read
 from gesture_models.hands.settings import TrackerSpec
 from gesture_models.hands.types import Hand
 

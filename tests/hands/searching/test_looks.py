@@ -4,11 +4,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from gesture_models.hands import views
 from gesture_models.hands.facing import side_seen
 from gesture_models.hands.finder import HandFinder
 from gesture_models.hands.networks.download import FACE_NETWORK, hand_networks, network_files
 from gesture_models.hands.networks.mediapipe import MediaPipeNetworks
+from gesture_models.hands.searching import views
 from gesture_models.hands.settings import TrackerSpec
 from gesture_models.synthetic.hand.people import Person
 from gesture_models.synthetic.hand.viewpoints import VIEWPOINTS, posed_joints
@@ -83,6 +83,10 @@ def test_a_hand_far_from_its_face_is_found(place):
     picture = portrait(place)
     assert MediaPipeNetworks(hand_networks()).faces(picture, views.for_faces(picture))
     assert columns(picture) == [0]
+
+
+def test_asking_for_more_hands_finds_a_second_one_far_from_the_face():
+    assert columns(portrait((2.5, -1.5), (-3, -7)), max_hands=3) == [0, 0]
 
 
 def test_a_folder_of_networks_needs_no_face_detector(tmp_path):
