@@ -36,12 +36,15 @@ def imports_of(name: str) -> list[str]:
         modules += (
             [f"{path}.py"]
             if (PACKAGE / f"{path}.py").exists()
-            else [
-                f"{path}/{one}.py" if (PACKAGE / f"{path}/{one}.py").exists() else f"{path}/__init__.py"
-                for one in re.findall(r"\w+", names)
-            ]
+            else [_file_of(path, one) for one in re.findall(r"\w+", names)]
         )
     return modules
+
+
+def _file_of(package: str, name: str) -> str:
+    """Of a module or a package within a package, or else of a name that it defines."""
+    files = (f"{package}/{name}.py", f"{package}/{name}/__init__.py")
+    return next((file for file in files if (PACKAGE / file).exists()), f"{package}/__init__.py")
 
 
 @cache

@@ -3,6 +3,7 @@
 import shlex
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -37,7 +38,10 @@ def twenty(poses, person=""):
 
 def share_answered(pose, label):
     classifier = Recognizer.load("pose").model.classifier
-    scores = classifier.run(pose_skeletons(pose, 50, "unseen"))
+    # A table gives no handedness, and an app always does.
+    scores = classifier.run(
+        np.float32(np.c_[pose_skeletons(pose, 50, "unseen").reshape(50, -1), [-1, 1] * 25])
+    )
     return sum(classifier.decide(row).label == label for row in scores) / 50
 
 

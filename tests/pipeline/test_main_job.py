@@ -56,7 +56,7 @@ def test_the_run_ends_with_a_champion_though_one_model_failed(first_run):
     root, result = first_run
     closing = result.stdout[result.stdout.index("gesture-pose (champion: version 1)") :]
     assert "failed: models.broken: no training sample has depth maps" in closing
-    assert "Tested on: 0 real samples and 36 rendered (synthetic data)" in closing
+    assert "Tested on: 0 real samples and 42 rendered (synthetic data)" in closing
     assert not any(word in result.stderr for word in ("Warning", "WARNING", "INFO", "Traceback"))
     assert versions(root)[0]["aliases"] == ["champion"]
     for report in (
@@ -175,7 +175,7 @@ def test_harvesting_keeps_the_frames_where_the_rules_agree(root, tmp_path):
 def test_leaving_one_person_out(root):
     results = json.loads(run(root, "gestures", "cross-validate", "finger_rules", "--json").stdout)
     assert (
-        len(results["folds"]) == 7 and results["all"]["samples"] == 252 and results["all"]["accuracy"] > 0.5
+        len(results["folds"]) == 7 and results["all"]["samples"] == 294 and results["all"]["accuracy"] > 0.5
     )
 
 

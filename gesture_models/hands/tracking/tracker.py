@@ -214,11 +214,13 @@ class _Hands:
         """The detector is run only now and then, so a hand has often been there for some frames."""
         landmarks, earlier = sighting.hand.landmarks, []
         for frame, step in reversed(self._recent):
-            if sighting.hand_id in step.sightings:
+            others = dict(step.sightings)
+            # Its own doubtful readings are taken again.
+            if (own := others.pop(sighting.hand_id, None)) and own.hand.presence >= _PRESENCE_TO_START:
                 break
             if frame.share_of(frame.changed(read_in), landmarks) >= CLEAR_CHANGE:
                 expected = _carried(landmarks, read_in, frame)
-                if (found := self._read_again(frame, expected, step.sightings.values())) is None:
+                if (found := self._read_again(frame, expected, others.values())) is None:
                     break
                 landmarks, read_in = found.landmarks, frame
             earlier.append(landmarks)

@@ -25,8 +25,9 @@ def run(project: Project, task: str) -> None:
     ledger = read_manifest(workspace.ledger(task)) if workspace.ledger(task).exists() else None
     rows, ledger = split(rows, sources, settings.split, ledger)
     rows["resembles"] = resemblances(rows, project.cache(task))
-    suites = [*split_suites(rows, sources, task, settings.split), twin_suite(rows, sources, settings)]
+    suites = list(split_suites(rows, sources, task, settings.split))
     rows = without_contradictions(rows)
+    suites.append(twin_suite(rows, sources, settings))
     whole = with_supplied(rows, settings.clips) if settings.supply_negatives else rows
     check(project, task, "split", rows, suites, ["crossing"], split_tables(whole))
     write_manifest(workspace.ledger(task), ledger)

@@ -21,13 +21,13 @@ from gesture_models.runtime.model import Model
 
 @pytest.fixture
 def calls(monkeypatch):
-    """How often each hand network has run."""
+    """How often each network has run. A smaller view counts for its share of a full one."""
     counts, network = Counter(), Landmarker.__base__
     run = network._run
 
-    def counted(self, *arguments):
-        counts[type(self).__name__] += 1
-        return run(self, *arguments)
+    def counted(self, pixels):
+        counts[type(self).__name__] += pixels.shape[0] * pixels.shape[1] / self.size**2
+        return run(self, pixels)
 
     monkeypatch.setattr(network, "_run", counted)
     return counts
