@@ -8,18 +8,24 @@ export DVC_NO_ANALYTICS := 1
 # Benchmarks drive the product with the tests' own helpers.
 BENCHMARK := PYTHONPATH=tests .venv/bin/python -m benchmarks
 
-.PHONY: demo test team-test release-test real datasets bench drill pin
+.PHONY: demo test lint pytest team-test release-test real datasets bench drill pin
 
 demo: .venv/ready
 	@.venv/bin/dvc repro
 	@echo "Next: source .venv/bin/activate && gestures predict pose PICTURE"
 
 test: .venv/ready
+	@$(MAKE) --no-print-directory --jobs 2 lint pytest
+
+lint:
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-cache
-	.venv/bin/pytest -n 2 --dist loadfile
+
+# Many tests wait for a server or a browser, so three workers keep two cores busy.
+pytest:
+	.venv/bin/pytest -n 3 --dist loadfile
 
 team-test: .venv/ready
 	$(call install,platform$(comma)dev$(comma)team)

@@ -135,6 +135,8 @@ def _creases(limb: Limb, person: Person) -> list[Capsule]:
     wrist, chains = limb.joints[0], limb.joints[1:].reshape(5, 4, 3)
     (across, along, palmward), radii = limb.rotation.T, _FINGER_RADII * person.proportions.thickness
 
+    thumb = 0.92 * radii[0]
+
     def on_palm(right: float, up: float, height: float) -> np.ndarray:
         return wrist + right * across + up * along + height * palmward
 
@@ -142,8 +144,14 @@ def _creases(limb: Limb, person: Person) -> list[Capsule]:
         (on_palm(0.16, 0.22, 0.13), chains[0, 1], 0.21, 0.13, _PALM),
         (on_palm(-0.16, 0.2, 0.08), on_palm(-0.27, 0.65, 0.06), 0.19, 0.14, _PALM),
         *(
-            (on_palm(-0.2, up, 0.03), on_palm(0.2, up + 0.05, 0.03), 0.17, 0.17, _PALM)
-            for up in (0.3, 0.45, 0.6, 0.75)
+            (
+                chains[0, at] + 0.04 * palmward,
+                chains[0, at + 1] + 0.03 * palmward,
+                thumb[at],
+                thumb[at + 1],
+                _PALM,
+            )
+            for at in (1, 2)
         ),
     ]
     pads = chains[1:, 0] + 0.25 * (chains[1:, 1] - chains[1:, 0]) + 0.04 * palmward
@@ -161,7 +169,7 @@ def _creases(limb: Limb, person: Person) -> list[Capsule]:
         *(one.reshape(12, -1) for one in (chains[1:, :3], bones, insides, radii[1:, 1:])), strict=True
     ):
         pad, size = start + 0.3 * radius * inside, float(radius[0])
-        capsules.append((pad + 0.3 * bone, pad + 0.75 * bone, 0.95 * size, 0.9 * size, _PALM))
+        capsules.append((pad + 0.3 * bone, pad + 0.75 * bone, 0.8 * size, 0.78 * size, _PALM))
         fold = start + 0.95 * radius * inside
         capsules.append((fold - 0.5 * size * across, fold + 0.5 * size * across, 0.014, 0.014, _CREASE))
     return capsules
