@@ -25,7 +25,7 @@ lint:
 
 # Many tests wait for a server or a browser, so three workers keep two cores busy.
 pytest:
-	.venv/bin/pytest -n 3 --dist loadfile
+	.venv/bin/pytest -n 3 --dist loadfile -m "not slow"
 
 team-test: .venv/ready
 	$(call install,platform$(comma)dev$(comma)team)
@@ -37,6 +37,7 @@ release-test: .venv/ready
 	@command -v python3.14 >/dev/null || test -d $(NEWEST_PYTHON) || \
 		micromamba create --yes --quiet --prefix $(NEWEST_PYTHON) --channel conda-forge python=3.14
 	PATH="$$PATH:$(NEWEST_PYTHON)/bin" .venv/bin/pytest -n 2 tests/release
+	.venv/bin/pytest -n 2 -m slow
 
 real: .venv/ready
 	$(call run_example,real-data,build/real)

@@ -121,7 +121,8 @@ def test_leaving_out_the_black_bars_finds_the_same_palm(finder, palm, shape):
         assert np.linalg.norm(one.center - other.center) < 0.2 * other.size
 
 
-def test_a_small_hand_is_found_beside_a_larger_idle_one(finder, palm):
+def test_a_small_hand_is_found_beside_a_larger_idle_one(finder):
+    palm = render_pose("open_palm", seed=3)
     room = np.full((900, 1200, 3), 120, np.uint8)
     room[400:848, 100:548], room[100:250, 950:1100] = (
         cv2.resize(palm, (own_hand, own_hand)) for own_hand in (448, 150)

@@ -97,7 +97,9 @@ class Editor:
             shutil.rmtree(self.root / f"data/raw/{source}")
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    "seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed > 0)) for seed in SEEDS]
+)
 def test_random_edits(seed, tmp_path, monkeypatch, with_empty_registry):
     monkeypatch.chdir(root := workspace(tmp_path / "work", hands(KNOWN, people(20))))
     with_empty_registry(root)

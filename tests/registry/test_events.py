@@ -114,6 +114,7 @@ def test_a_released_champion_stays_as_it_is_until_events_are_set(tmp_path, monke
     assert champion_is_in_order(workspace, "pose", controls)
 
 
+@pytest.mark.slow
 def test_an_edit_of_params_trains_nothing_and_can_be_rebuilt(tmp_path, with_empty_registry, monkeypatch):
     root = landmark_workspace(tmp_path / "work")
     with_empty_registry(root)

@@ -55,6 +55,7 @@ def team(server, tmp_path, monkeypatch):
     monkeypatch.setattr(turns, "PULSE_SECONDS", 0.3)
 
 
+@pytest.mark.slow
 def test_two_workspaces_decide_one_after_the_other(server, data, candidates, tmp_path, monkeypatch):
     together = threading.Barrier(2)
 

@@ -86,6 +86,7 @@ def test_every_form_loads_is_listed_and_can_be_promoted(register, store, candida
     assert {task: one.version for task, one in served.recognizers.items()} == {"staging": "5", "shop": "1"}
 
 
+@pytest.mark.slow
 def test_pruning_spares_what_a_copy_points_to_and_rollback_knows_it_for_the_same_model(register, store):
     for name in ("weak", "lopsided", "twin", "good"):
         register(name)

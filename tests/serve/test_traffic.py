@@ -205,8 +205,13 @@ def test_a_disputed_picture_is_kept_once_unmirrored_and_without_its_metadata(bun
 
 
 def test_an_unsure_frame_of_a_stream_is_kept_and_a_bad_disk_costs_no_answer(bundles, tmp_path, capsys):
-    store, unsure = KeptInputs(tmp_path / "kept"), photo("peace", 2)
-    assert Recognizer.load(bundles["pose"]).predict(unsure).score < 0.95
+    store, pose = KeptInputs(tmp_path / "kept"), Recognizer.load(bundles["pose"])
+
+    def is_unsure(picture):
+        answers = pose.predict(picture), pose.stream().push(read_media(picture).middle, 0).prediction
+        return all(one.label == "peace" and one.score < 0.95 for one in answers)
+
+    unsure = next(filter(is_unsure, (photo("peace", seed) for seed in range(50))))
     with serving(bundles["pose"], bundles["pose"], Keeper(store, 1, 1, None)) as client:
         with connect(f"ws://127.0.0.1:{client.base_url.port}/v1/stream", proxy=None) as stream:
             stream.send(unsure)

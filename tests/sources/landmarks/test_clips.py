@@ -160,6 +160,7 @@ def test_pixel_models_skip_them(tmp_path):
     assert [len(readable_by(rows, InputSpec(reads=kind))) for kind in ("trail", "clip")] == [8, 0]
 
 
+@pytest.mark.slow
 def test_a_long_table_becomes_a_task_and_its_champion(tmp_path, monkeypatch):
     init_workspace(tmp_path)
     monkeypatch.chdir(tmp_path)
