@@ -18,15 +18,15 @@ _SCRIPTS = COMMANDS | {NONE: DISTRACTIONS}
 MOTION_LABELS = tuple(_SCRIPTS)
 _MIRRORED = mirror_map(list(MOTION_LABELS), [], clips=True)
 
-# A label with more ways to perform it needs more clips.
-_TAKES_PER_TAKE = {label: 2 for label in COMMANDS if label.startswith("swipe")} | {NONE: 6}
+# With fewer, two clips that the tracker misses would put a label under the gate's floor for recall.
+_TAKES_PER_TAKE = dict.fromkeys(COMMANDS, 2) | {NONE: 6}
 _FRAME_SIZES = ((176, 100), (176, 100), (160, 120))
 _FRAME_RATES = (10, 12, 12, 15)
 
 
 def render_motions(folder: Path, people: int, takes: int, seed: int) -> None:
-    """Writes `<person>/<label>/<n>.mp4`, with `takes` clips of each held pose and more of the rest."""
-    counts = {label: takes * _TAKES_PER_TAKE.get(label, 1) for label in MOTION_LABELS}
+    """Writes `<person>/<label>/<n>.mp4`, with twice `takes` clips of each gesture, and more of `none`."""
+    counts = {label: takes * _TAKES_PER_TAKE[label] for label in MOTION_LABELS}
     render_everyone(_save_take, folder, people, counts, seed, "Rendering hand motions")
 
 
