@@ -96,9 +96,9 @@ class Classifier:
             scores[:, self._none] += halves.sum(axis=1)
         return scores
 
-    def decide(self, scores: np.ndarray, hand: Hand | None = None) -> Answer:
+    def decide(self, scores: np.ndarray, hand: Hand | None = None, least: float = 0) -> Answer:
         index = int(scores.argmax())
-        if scores[index] < self.spec.thresholds.get(self.spec.labels[index], 0):
+        if scores[index] < max(self.spec.thresholds.get(self.spec.labels[index], 0), least):
             index = self._none
         return Answer(self.spec.labels[index], scores, float(scores[index]), hand)
 

@@ -17,6 +17,7 @@ from gesture_models.hands.types import Hand
 from gesture_models.labels import NONE
 from gesture_models.runtime.bundle import NETWORKS_FOLDER, Bundle
 from gesture_models.runtime.classifier import Answer, Classifier
+from gesture_models.runtime.events.curve import chosen_level
 from gesture_models.runtime.prediction import Prediction, SeenHand
 from gesture_models.vision.decoding import from_arrays, read_media
 from gesture_models.vision.media import DEFAULT_FPS, Media
@@ -54,9 +55,16 @@ class Model:
         return self.prediction(self.answers(footage), footage)
 
     def answers(self, footage: Footage) -> list[Answer]:
-        if self.bundle.spec.input.kind.appearance:
+        spec = self.bundle.spec
+        if spec.trigger and spec.input.kind.answers_early:
+            # A clip is no gesture at a score that would fire nothing in a stream.
+            least = spec.trigger.points[chosen_level(spec)].score
+            return [
+                self.classifier.decide(one.scores, least=least) for one in self.classifier.answers(footage)
+            ]
+        if spec.input.kind.appearance:
             footage.look_closely(footage.hands)
-        if self.bundle.spec.read_in_pairs and not footage.is_settled:
+        if spec.read_in_pairs and not footage.is_settled:
             partners = find_partners(self.finder(), footage.media.middle, footage.hands)
             footage.change_hands(footage.hands + partners)
         answers = self.classifier.answers(footage)

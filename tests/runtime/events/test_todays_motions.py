@@ -1,6 +1,7 @@
 """What `track_net` learns from rehearsals. The bundle is the demo's, which knows only renders."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -11,6 +12,7 @@ from runtime.filming import BELOW, events_of, film, frame, labels_of, swipe_left
 from gesture_models import Recognizer
 from gesture_models.hands.networks.download import hand_networks
 from gesture_models.runtime.bundle import NETWORKS_FOLDER
+from gesture_models.runtime.model import Model
 
 
 @pytest.fixture(scope="module")
@@ -57,3 +59,13 @@ def test_a_stop_fires_once_though_it_is_held_for_long_and_then_lowered(motion):
 
 def test_two_people_can_swipe_at_once(motion):
     assert labels_of(motion.stream(), [np.hstack([one, one]) for one in swipe_left()]) == ["swipe_left"] * 2
+
+
+def test_a_clip_is_no_gesture_at_a_score_that_would_not_fire(motion):
+    bundle = motion.model.bundle
+    points = [point.model_copy(update={"score": 1.0}) for point in bundle.spec.trigger.points]
+    spec = bundle.spec.model_copy(
+        update={"trigger": bundle.spec.trigger.model_copy(update={"points": points})}
+    )
+    assert motion.predict(swipe_left(), fps=12).label == "swipe_left"
+    assert Model(replace(bundle, spec=spec)).predict(swipe_left(), fps=12).label == "none"
